@@ -1,0 +1,5 @@
+"""Configuration, and the only loop."""
+
+from .agent import Agent
+
+__all__ = ["Agent"]

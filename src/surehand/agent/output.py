@@ -1,0 +1,30 @@
+"""A typed final answer."""
+
+import json
+import re
+from typing import Any
+
+import pydantic
+
+from ..core.errors import ToolError, UsageError
+from ..core.schema import lean
+from ..core.signature import explain
+
+
+class Output:
+    def __init__(self, kind: Any) -> None:
+        try:
+            self._adapter: pydantic.TypeAdapter[Any] = pydantic.TypeAdapter(kind)
+            self.schema = self._adapter.json_schema()
+        except pydantic.PydanticUserError as error:
+            raise UsageError(f"output={kind!r} has no JSON schema. Use a pydantic model or a dataclass.") from error
+        shown = json.dumps(lean(self.schema), ensure_ascii=False)
+        self.prompt = f"Give the answer as JSON only, following this schema: {shown}"
+
+    def parse(self, text: str) -> Any:
+        fenced = re.fullmatch(r"```\w*\n(.*)```", text.strip(), re.DOTALL)
+        try:
+            return self._adapter.validate_json(fenced[1] if fenced else text)
+        except pydantic.ValidationError as error:
+            is_json = error.errors()[0]["type"] != "json_invalid"
+            raise ToolError(f"{explain(error)}. {self.prompt}" if is_json else self.prompt) from error

@@ -1,0 +1,1 @@
+"""Messages, tools, events and the model protocol. Imports nothing else from Surehand."""

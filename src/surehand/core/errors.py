@@ -1,0 +1,33 @@
+"""Every error that Surehand raises on purpose. Each message names the cause and the fix."""
+
+from collections.abc import Iterable
+
+
+class SurehandError(Exception):
+    """Base class."""
+
+
+class UsageError(SurehandError, ValueError):
+    """An argument, a tool definition or a file is wrong."""
+
+
+class ModelError(SurehandError):
+    """The model could not be fetched, loaded or reached."""
+
+
+class ContextOverflow(ModelError):
+    """The prompt does not fit the model's context."""
+
+
+class ToolError(SurehandError):
+    """Raised by a tool or a check to tell the model what went wrong."""
+
+
+def suggest(name: str, known: Iterable[str]) -> str:
+    """One sentence that points from a mistyped name to the right one."""
+    import difflib
+
+    names = sorted(known)
+    if close := difflib.get_close_matches(name, names, n=1):
+        return f"Did you mean {close[0]!r}?"
+    return f"Choose from: {', '.join(names[:30])}." if names else "There are none."

@@ -1,0 +1,52 @@
+"""A conversation is a tuple of immutable messages."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Call:
+    """A tool call. Once it has run, `result` holds what the tool returned, or `error` what went wrong."""
+
+    name: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    id: str = ""
+    result: Any = None
+    error: str | None = None
+
+    def __str__(self) -> str:
+        pairs = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in self.arguments.items())
+        return f"{self.name}({', '.join(pairs)})"
+
+
+@dataclass(frozen=True)
+class Message:
+    """A `note` is Surehand's own word to the model, such as why its last reply was refused.
+
+    An `assistant` message may hold calls. A `tool` message holds the one finished call that it reports.
+    """
+
+    role: Literal["system", "user", "assistant", "tool", "note"]
+    text: str = ""
+    calls: tuple[Call, ...] = ()
+
+
+def current_turn(messages: Sequence[Message]) -> Sequence[Message]:
+    """The latest question and all that follows it."""
+    for i in range(len(messages) - 1, -1, -1):
+        if messages[i].role == "user":
+            return messages[i:]
+    return messages
+
+
+def finished_calls(messages: Sequence[Message]) -> list[Call]:
+    return [message.calls[0] for message in messages if message.role == "tool"]
+
+
+def open_calls(messages: Sequence[Message]) -> list[Call]:
+    """The calls of this turn that have no result yet."""
+    turn = current_turn(messages)
+    done = {call.id for call in finished_calls(turn)}
+    return [call for message in turn for call in message.calls if call.id not in done]

@@ -1,0 +1,46 @@
+"""The model protocol: a request goes in, a stream comes out."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncIterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from .events import Notice, Usage
+from .messages import Call, Message
+from .tools import Tool
+
+
+@dataclass(frozen=True)
+class Request:
+    messages: tuple[Message, ...]
+    tools: tuple[Tool, ...] = ()  # all are shown, so that a cached prompt stays valid
+    allowed: frozenset[str] | None = None  # the tools that may be called next; None for all
+    output: dict[str, Any] | None = None  # a JSON schema that the reply's text must follow
+    max_tokens: int = 1024
+
+    @property
+    def callable(self) -> list[Tool]:
+        return [tool for tool in self.tools if self.allowed is None or tool.name in self.allowed]
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str = ""
+    calls: tuple[Call, ...] = ()
+    usage: Usage = field(default_factory=Usage)
+    problem: str | None = None  # why the reply cannot be used, in words for the model
+    cut: bool = False  # the reply reached `max_tokens` or the end of the context
+
+
+class Model(ABC):
+    """Subclass this and write `generate`."""
+
+    context: int = 8192
+    """How many tokens the prompt and the reply may hold together."""
+
+    async def load(self) -> None:  # noqa: B027
+        """Download, load or connect. Awaited before each run, outside its time limit."""
+
+    @abstractmethod
+    def generate(self, request: Request) -> AsyncIterator[str | Notice | Reply]:
+        """Yield pieces of the reply's text as they come, then one `Reply`."""

@@ -1,0 +1,67 @@
+"""A toolkit is an object whose methods are tools. Each conversation works on its own copy."""
+
+import asyncio
+import copy
+import inspect
+from collections.abc import Callable
+from typing import Any
+
+from .threads import Worker
+from .tools import MARK
+
+
+def offered(members: dict[str, Callable[..., Any]]) -> dict[str, Callable[..., Any]]:
+    """The members marked with `@tool` or, if there are none, the public ones."""
+    marked = {name: member for name, member in members.items() if hasattr(member, MARK)}
+    return marked or {name: member for name, member in members.items() if not name.startswith("_")}
+
+
+def methods(toolkit: object) -> dict[str, Callable[..., Any]]:
+    found = {
+        name: getattr(toolkit, name)
+        for kind in reversed(type(toolkit).__mro__)
+        for name, member in vars(kind).items()
+        if name != "setup"
+        and kind.__module__.partition(".")[0] not in ("builtins", "pydantic", "typing")
+        and (inspect.isfunction(member) or isinstance(member, staticmethod | classmethod))
+    }
+    return offered(found)
+
+
+async def invoke(worker: Worker, function: Callable[[], Any], is_async: bool) -> Any:
+    """Call a function without blocking the loop, and finish whatever it hands back."""
+
+    def blocking() -> Any:
+        result = function()
+        return list(result) if inspect.isgenerator(result) else result
+
+    result = function() if is_async else await worker.call(blocking)
+    if inspect.isasyncgen(result):
+        return [item async for item in result]
+    return await result if inspect.isawaitable(result) else result
+
+
+class Instance:
+    """One conversation's copy of a toolkit.
+
+    Its blocking methods share one thread, so its state needs no locks and may hold a SQLite connection.
+    """
+
+    def __init__(self, toolkit: object) -> None:
+
+
+        self.object = copy.copy(toolkit)
+        self.worker = Worker()
+        self._ready, self._lock = not hasattr(toolkit, "setup"), asyncio.Lock()
+        for name, value in getattr(toolkit, "__dict__", {}).items():
+            try:
+                vars(self.object)[name] = copy.deepcopy(value, {id(toolkit): self.object})
+            except Exception:  # a connection, a lock or a client stays shared
+                continue
+
+    async def set_up(self) -> None:
+        async with self._lock:
+            if not self._ready:
+                setup = self.object.setup  # type: ignore[attr-defined]
+                await invoke(self.worker, setup, inspect.iscoroutinefunction(setup))
+                self._ready = True

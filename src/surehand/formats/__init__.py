@@ -1,0 +1,1 @@
+"""How conversations and calls are written for a model, and read back."""

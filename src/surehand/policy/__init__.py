@@ -1,0 +1,1 @@
+"""Pure functions from messages and tools to what may come next."""

@@ -1,0 +1,1 @@
+"""Built-in tools. Names resolve through the `surehand.tools` entry points."""
