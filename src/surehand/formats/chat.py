@@ -1,0 +1,52 @@
+"""Write a conversation as plain role-and-content turns, with calls in the model's own syntax."""
+
+import json
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from ..core.messages import Message
+from ..core.tools import Tool
+from .profiles import Profile
+
+_TOOLS = """You can call these tools:
+<tools>
+{}
+</tools>
+To call one, reply with:
+<tool_call>
+{{"name": "the tool's name", "arguments": {{"a parameter": "its value"}}}}
+</tool_call>
+Its result then comes in <tool_response> tags. If no tool is needed, just answer."""
+
+
+def map_text(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {change(key): map_text(item, change) for key, item in value.items()}
+    if isinstance(value, list):
+        return [map_text(item, change) for item in value]
+    return change(value) if isinstance(value, str) else value
+
+
+def plain_turns(
+    messages: Sequence[Message], tools: Sequence[Tool], profile: Profile, defuse: Callable[[str], str]
+) -> list[dict[str, str]]:
+    """`defuse` is applied to all text that is not ours, so that none of it acts as a tag."""
+    turns: list[dict[str, str]] = []
+    for message in messages:
+        role, text = "user" if message.role == "note" else message.role, defuse(message.text)
+        if message.role == "tool":
+            role, text = profile.result_role, profile.result_format.format(text)
+        elif message.calls:
+            calls = [profile.write(type(c)(defuse(c.name), map_text(c.arguments, defuse))) for c in message.calls]
+            text = "\n".join(filter(None, [text, *calls]))
+        # Many templates demand that roles alternate, and results of one step belong in one turn.
+        if turns and turns[-1]["role"] == role and (role != "tool" or profile.result_format != "{}"):
+            turns[-1]["content"] += "\n" + text
+        else:
+            turns.append({"role": role, "content": text})
+    if tools and not profile.lists_tools:
+        listing = _TOOLS.format("\n".join(defuse(json.dumps(t.spec["function"], ensure_ascii=False)) for t in tools))
+        if turns[0]["role"] == "system":
+            listing = f"{turns.pop(0)['content']}\n\n{listing}"
+        turns.insert(0, {"role": "system", "content": listing})
+    return turns

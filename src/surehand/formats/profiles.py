@@ -1,0 +1,41 @@
+"""A model family's quirks, as data. A profile is recognised from the model's chat template."""
+
+import json
+from dataclasses import dataclass
+
+from ..core.messages import Call
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    signs: tuple[str, ...] = ()  # all of these are in the family's template
+    lists_tools: bool = True  # the template shows `tools`; otherwise we add them to the system message
+    result_role: str = "tool"
+    result_format: str = "{}"
+    opening: str = "<tool_call>\n"
+    closing: str = "\n</tool_call>"
+    arguments_key: str = "arguments"
+    parallel: bool = True
+    volatile: str = ""  # matches a line that changes daily; it moves behind the tools, to keep them cached
+
+    def head(self, name: str) -> str:
+        """A call up to its arguments."""
+        return f'{self.opening}{{"name": "{name}", "{self.arguments_key}":'
+
+    def write(self, call: Call) -> str:
+        return f"{self.head(call.name)} {json.dumps(call.arguments, ensure_ascii=False)}}}{self.closing}"
+
+
+_TAGGED_RESULT = "<tool_response>\n{}\n</tool_response>"
+PROMPTED = Profile("prompted", lists_tools=False, result_role="user", result_format=_TAGGED_RESULT)
+PROFILES = (
+    Profile("smollm3", ("xml_tools", "/no_think"), result_format=_TAGGED_RESULT, volatile=r"Today Date: .*\n"),
+    Profile("granite", ("<|start_of_role|>", "<tool_call>", "<args-json-object>")),
+    Profile("hermes", ("<tool_call>", "<args-json-object>", "<tool_response>")),  # Qwen2.5, Qwen3
+    Profile("llama3", ("<|start_header_id|>", "ipython"), opening="", closing="", arguments_key="parameters", parallel=False),
+)
+
+
+def find_profile(template: str) -> Profile:
+    return next((profile for profile in PROFILES if all(sign in template for sign in profile.signs)), PROMPTED)

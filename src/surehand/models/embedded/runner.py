@@ -1,0 +1,56 @@
+"""Serve requests on a loaded engine. Runs on the model's worker thread."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from ...core.errors import ContextOverflow
+from ...core.events import Notice, Usage
+from ...core.model import Reply, Request
+from ...formats.template import CHATML, Renderer
+from .decoder import Decoder, Sampling
+from .engine import Engine, common_prefix
+from .prefixes import Prefixes
+from .steer import write_reply
+from .writer import Writer
+
+_MIN_REPLY = 64  # tokens that a prompt must leave free
+_SLOW = 200  # tokens of tool list that take long enough to mention
+
+
+class Runner:
+    def __init__(self, engine: Engine, sampling: Sampling, seed: int | None, drafts: bool, cache_bytes: int) -> None:
+        vocabulary = engine.vocabulary
+        self.engine, self._sampling, self._drafts = engine, sampling, drafts
+        self._random = np.random.default_rng(seed)
+        self._prefixes = Prefixes(engine, cache_bytes)
+        ends = vocabulary.text(vocabulary.bos), vocabulary.text(vocabulary.eos)
+        self.renderer = Renderer(engine.template or CHATML, vocabulary.specials, *ends)
+
+    def _prompt(self, request: Request) -> list[int]:
+        context, text = self.engine.context, self.renderer.render(request.messages, request.tools)
+        tokens = self.engine.vocabulary.encode_prompt(text) if len(text) < 16 * context else None
+        if tokens is None or len(tokens) > context - min(_MIN_REPLY, request.max_tokens):
+            size = f"{len(tokens):,} tokens" if tokens else f"{len(text):,} characters"
+            raise ContextOverflow(
+                f"The prompt has {size} and the context holds {context:,} tokens, the reply included. "
+                "Shorten the question, offer fewer tools, or raise the context (--context)."
+            )
+        return tokens
+
+    def generate(self, request: Request) -> Iterator[str | Notice | Reply]:
+        engine, vocabulary = self.engine, self.engine.vocabulary
+        prompt = self._prompt(request)
+        prefix = vocabulary.encode_prompt(self.renderer.prefix(request.messages, request.tools))
+        prefix = prefix[: common_prefix(prefix, prompt[:-1])]
+        if engine.cached[: len(prefix)] == prefix:
+            prompt = prefix + vocabulary.align(prompt[len(prefix) :], engine.cached[len(prefix) :])
+        self._prefixes.restore(prefix, prompt)
+        cached = common_prefix(engine.cached, prompt)
+        if len(prefix) - cached > _SLOW:
+            yield Notice(f"Reading {len(prefix) - cached} tokens of tools and instructions.")
+        self._prefixes.store(prefix, cached)
+        decoder = Decoder(engine, prompt, request.max_tokens, self._sampling, self._random, self._drafts)
+        reply = yield from write_reply(Writer(decoder, request, self.renderer.profile))
+        yield replace(reply, usage=Usage(len(prompt), cached, len(decoder.tokens)))

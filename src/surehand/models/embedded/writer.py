@@ -1,0 +1,188 @@
+"""Write the parts of a reply: a tool's name, JSON under a schema, or prose."""
+
+import codecs
+import functools
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from llguidance import LLMatcher
+
+from ...core.messages import Call, current_turn
+from ...core.model import Request
+from ...core.schema import Schema
+from ...core.tools import Tool
+from ...formats.grammar import json_rules, literal
+from ...formats.profiles import Profile
+from .decoder import Cut, Decoder, Draft, softmax
+from .drafts import Sources, likely_tool
+
+_OPEN_VALUE = re.compile(r'(?:[:,] |\[)(")((?:[^"\\]|\\.)+)$|: (-?[\d.]+)$')
+
+
+@functools.lru_cache(maxsize=1024)
+def _grammar(schema: str, before: str, after: str, attempt: int) -> str | None:
+    for i, rule in enumerate(json_rules(json.loads(schema))):
+        if i == attempt:
+            return f"start: {before} body {after}\nbody: {rule}"
+    return None
+
+
+class _TooHard(Exception):
+    """llguidance gave up on a grammar that it had accepted."""
+
+
+class Writer:
+    def __init__(self, decoder: Decoder, request: Request, profile: Profile) -> None:
+        self.decoder, self.request, self.profile = decoder, request, profile
+        self._vocabulary = vocabulary = decoder.engine.vocabulary
+        self._sources = Sources(request.messages)
+        self._head = functools.cache(lambda tool: vocabulary.encode_after(profile.head(tool.name)))
+        self.opening = vocabulary.encode_after(profile.head("x"))[0]
+        """The token that starts a call."""
+        self.calling = False
+        """Whether the last prose stopped because a call starts."""
+
+    def chance_of_call(self) -> float:
+        """How likely the model finds it that a call starts here."""
+        return float(softmax(self.decoder.logits(self._draft_call))[self.opening])
+
+    def starts_call(self) -> bool:
+        allowed = self._vocabulary.prose.copy()
+        allowed[self.opening] = True
+        return self.decoder.pick(allowed, self._draft_call) == self.opening
+
+    def another_call(self) -> bool:
+        """After a call: whether the model goes on with one more. If so, the line break is written."""
+        newline = self._vocabulary.encode("\n")[-1]
+        token = self.decoder.pick([*self._vocabulary.ends, newline, self.opening])
+        if token == newline:
+            self.decoder.push([newline])
+            token = self.decoder.pick([*self._vocabulary.ends, self.opening])
+        return token == self.opening
+
+    def name(self, tools: Sequence[Tool]) -> Tool:
+        """Write a call up to its arguments. The model is asked only where the names part ways."""
+        depth = 0
+        while len(tools) > 1:
+            options = list(dict.fromkeys(self._head(tool)[depth] for tool in tools))
+            token = options[0] if len(options) == 1 else self.decoder.pick(options)
+            self.decoder.push([token])
+            tools, depth = [tool for tool in tools if self._head(tool)[depth] == token], depth + 1
+        self.decoder.push(self._head(tools[0])[depth:])
+        return tools[0]
+
+    def arguments(self, tool: Tool) -> Call:
+        start = len(self.decoder.tokens)
+        for attempt in range(3):
+            try:
+                text = self._constrained(self._matcher(tool, attempt), "}" + self.profile.closing)
+                return Call(tool.name, json.JSONDecoder().raw_decode(text.lstrip())[0])
+            except _TooHard:
+                self.decoder.rewind(start)
+        raise Cut
+
+    def data(self, schema: Schema) -> str:
+        for attempt in range(3):
+            try:
+                grammar = _grammar(json.dumps(schema), "", "", attempt)
+                return self._constrained(self._compile(grammar), "")
+            except _TooHard:
+                self.decoder.rewind(0)
+        raise Cut
+
+    def prose(self, may_call: bool) -> Iterator[str]:
+        """Free text, up to the reply's end or the start of a call. Pieces hold whole characters."""
+        vocabulary, decoder = self._vocabulary, self.decoder
+        utf8 = codecs.getincrementaldecoder("utf-8")("ignore")
+        written = utf8.decode(vocabulary.join(decoder.tokens))
+        while True:
+            allowed = vocabulary.prose.copy()
+            if not written.strip():
+                allowed[[self.opening, *vocabulary.ends]] = False
+            elif may_call:
+                allowed[self.opening] = True
+            token = decoder.pick(allowed, lambda: self._chosen(self._sources.prose(written))[:7])  # noqa: B023
+            self.calling = token == self.opening and not vocabulary.prose[token]
+            if self.calling or token in vocabulary.ends:
+                return
+            decoder.push([token])
+            written += (piece := utf8.decode(vocabulary.pieces[token]))
+            yield piece
+
+    def _compile(self, grammar: str | None) -> LLMatcher:
+        if grammar is None:
+            raise _TooHard
+        return self._vocabulary.matcher(grammar)
+
+    def _matcher(self, tool: Tool, attempt: int = 0) -> LLMatcher:
+        closing = literal("}" + self.profile.closing, self._vocabulary.specials)
+        return self._compile(_grammar(json.dumps(tool.parameters), '" "', closing, attempt))
+
+    def _constrained(self, matcher: LLMatcher, closing: str) -> str:
+        decoder, vocabulary, start = self.decoder, self._vocabulary, len(self.decoder.tokens)
+
+        def written() -> str:
+            return vocabulary.join(decoder.tokens[start:]).decode(errors="ignore")
+
+        while not matcher.is_stopped():
+            tokens = matcher.compute_ff_tokens()
+            if not tokens:
+                bits = np.unpackbits(np.frombuffer(matcher.compute_bitmask(), np.uint8), bitorder="little")
+                allowed = bits[: vocabulary.size].view(bool)
+                if matcher.is_stopped():
+                    break
+                if np.count_nonzero(allowed) == 1:
+                    tokens = [int(allowed.argmax())]
+                else:
+                    tokens = [decoder.pick(allowed, lambda: self._draft_json(matcher, written(), closing))]
+                if tokens[0] in vocabulary.ends:
+                    break
+            matcher.consume_tokens(tokens)
+            decoder.push(tokens)
+        if matcher.is_error():
+            raise _TooHard
+        return written()
+
+    def _chosen(self, text: str) -> Draft:
+        return [(token, True) for token in self._vocabulary.encode_after(text)]
+
+    def _draft_json(self, matcher: LLMatcher, written: str, closing: str) -> Draft:
+        """The rest of a copied value and what closes it, or else the text that the grammar forces."""
+        guesses = [matcher.compute_ff_bytes().partition(b"\xff")[0].decode(errors="ignore")]
+        if not guesses[0] and (value := _OPEN_VALUE.search(written)):
+            rest, ends = self._sources.value(value[2] or value[3])
+            quote = value[1] or ""
+            guesses = [f"{rest}{quote}}}{closing}", f"{rest}{quote},", rest] if ends else [rest]
+        for guess in guesses:
+            tokens = self._vocabulary.encode_after(guess)
+            if matcher.validate_tokens(tokens) == len(tokens):
+                return self._follow(matcher.deep_copy(), tokens)
+        return []
+
+    def _follow(self, matcher: LLMatcher, tokens: list[int]) -> Draft:
+        """`tokens` and the forced text behind them, marking where the model has a choice."""
+        draft: Draft = []
+        while not matcher.is_stopped():
+            forced = matcher.compute_ff_tokens()
+            step = forced or tokens[len(draft) : len(draft) + 1]
+            if not step:  # the last forced bytes could merge with what follows, so they are a choice
+                step = self._vocabulary.encode_after(matcher.compute_ff_bytes().partition(b"\xff")[0].decode(errors="ignore"))[:1]
+            if not step or not matcher.consume_tokens(step):
+                break
+            draft += [(token, not forced) for token in step]
+        return draft
+
+    def _draft_call(self) -> Draft:
+        """A question is mostly followed by a call, and its words often tell which."""
+        turn, tools = current_turn(self.request.messages), self.request.callable
+        if len(turn) > 1 or self.decoder.tokens or not (tool := likely_tool(turn[0].text, tools)):
+            return []
+        head = self._head(tool)
+        others = [self._head(other) for other in tools if other is not tool]
+        draft = [(t, i == 0 or any(o[:i] == head[:i] and o[i] != t for o in others)) for i, t in enumerate(head)]
+        try:
+            return draft + self._follow(self._matcher(tool), [])
+        except _TooHard:
+            return draft

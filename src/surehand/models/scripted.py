@@ -1,0 +1,42 @@
+"""A model for tests, which replies from a script."""
+
+import re
+from collections.abc import AsyncIterator, Callable, Iterable
+from dataclasses import replace
+
+from ..core.errors import ModelError
+from ..core.events import Usage
+from ..core.messages import Call
+from ..core.model import Model, Reply, Request
+
+Line = str | Call | list[Call] | Reply
+
+
+class ScriptedModel(Model):
+    """Takes its replies in order, or a function from a request to one.
+
+    A reply is a `Call`, a list of calls, or text, which is read as a remote model's would be.
+    """
+
+    def __init__(self, script: Iterable[Line] | Callable[[Request], Line], *, context: int = 8192) -> None:
+        lines = iter(() if callable(script) else [script] if isinstance(script, str) else script)
+        self._next = script if callable(script) else lambda _: next(lines, None)
+        self.context = context
+        self.requests: list[Request] = []
+        """Every request so far."""
+
+    async def generate(self, request: Request) -> AsyncIterator[str | Reply]:
+        from ..formats.reader import read_reply
+
+        self.requests.append(request)
+        line = self._next(request)
+        if line is None:
+            raise ModelError(f"The script has no reply for request {len(self.requests)}. Add one.")
+        if isinstance(line, str):
+            reply = read_reply(line, () if request.output else request.tools)
+        else:
+            reply = line if isinstance(line, Reply) else Reply(calls=tuple(line) if isinstance(line, list) else (line,))
+        pieces = re.findall(r"\s*\S+|\s+", reply.text)
+        for piece in [] if reply.problem else pieces:
+            yield piece
+        yield replace(reply, usage=Usage(generated=len(pieces) + len(reply.calls))) if reply.usage == Usage() else reply
