@@ -58,7 +58,7 @@ class Loop:
         except Pause as pause:
             outcome = ("paused", str(pause), "")
         except ModelError as error:
-            outcome = ("failed", str(error), "")
+            outcome, self.run.error = ("failed", str(error), ""), error
         except Exception as error:  # a fault in a callback, a filter or a custom model: record it, then raise
             outcome = ("failed", f"{type(error).__name__}: {error}", "")
             raise

@@ -1,18 +1,34 @@
-"""Where Surehand keeps its files, and how it writes them whole or not at all."""
+"""Where Surehand keeps its files, how it writes them whole or not at all, and how it reads a user's."""
 
 import errno
 import os
+import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from .errors import ModelError
+from .errors import ModelError, UsageError
 
 
 def home() -> Path:
     if chosen := os.environ.get("SUREHAND_HOME"):
         return Path(chosen).expanduser()
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "surehand"
+
+
+def read_text(path: Path) -> str:
+    """A user's text file. Besides UTF-8, editors on Windows save UTF-16 with a BOM, and GBK."""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    # GB2312 is GBK's core. The rest of GBK would also accept Western encodings, and misread them.
+    for encoding in ["utf-16"] if data[:2] in (b"\xff\xfe", b"\xfe\xff") else ["utf-8-sig", "gb2312", "gb18030"]:
+        with suppress(UnicodeDecodeError):
+            text = data.decode(encoding)
+            if "\0" not in text and (encoding != "gb18030" or re.search("[\u4e00-\u9fff]{3}", text)):
+                return text.replace("\r\n", "\n").replace("\r", "\n")
+    raise UsageError(f"Cannot tell the encoding of {path}. Save it as UTF-8.")
 
 
 @contextmanager

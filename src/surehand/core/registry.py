@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from .errors import UsageError, suggest
+from .files import read_text
 from .toolkits import offered
 from .tools import MARK, Tool
 
@@ -42,19 +43,6 @@ def load_tools(names: Iterable[str]) -> list[Tool]:
     return [load_tool(name) for name in ([names] if isinstance(names, str) else names)]
 
 
-def _source(path: Path) -> str:
-    """A Python file's text. Editors on Windows also save UTF-16 and GBK."""
-    import importlib.util
-
-    data = path.read_bytes()
-    if data[:2] in (b"\xff\xfe", b"\xfe\xff"):
-        return data.decode("utf-16")
-    try:
-        return importlib.util.decode_source(data)
-    except (SyntaxError, UnicodeDecodeError):
-        return data.decode("gb18030")
-
-
 def load_file(path: Path) -> list[Callable[..., Any]]:
     """Run a Python file, and return its `@tool` functions or, if it has none, its public functions."""
     from types import ModuleType
@@ -67,10 +55,9 @@ def load_file(path: Path) -> list[Callable[..., Any]]:
     sys.modules[module.__name__] = module
     if str(path.parent) not in sys.path:
         sys.path.append(str(path.parent))  # so that it can import its neighbours
+    source = read_text(path)
     try:
-        exec(compile(_source(path), path, "exec", dont_inherit=True), vars(module))
-    except UnicodeDecodeError as error:
-        raise UsageError(f"Cannot read {path} ({error}). Save it as UTF-8.") from error
+        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
     except Exception as error:
         import traceback
 

@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from .errors import ModelError
 from .events import CallFinished, CallStarted, Compacted, Ended, Event, Said, Status, Usage
 from .excerpt import excerpt
 from .messages import Call, Message, open_calls
@@ -21,6 +22,8 @@ class Run:
         self.events: list[Event] = []
         self.output: Any = None
         """The typed answer, if `output=` asked for one."""
+        self.error: ModelError | None = None
+        """The model's error, if that is why the run failed."""
         self._messages: list[Message] = list(after._messages) if after else []
         self._toolkits: dict[int, Instance] = after._toolkits if after else {}
         self._options: dict[str, Any] = {}  # what `Agent.run` was given, for `Agent.resume`

@@ -44,9 +44,10 @@ def plain_turns(
             turns[-1]["content"] += "\n" + text
         else:
             turns.append({"role": role, "content": text})
+    additions = [profile.guidance] if tools and profile.guidance else []
     if tools and not profile.lists_tools:
-        listing = _TOOLS.format("\n".join(defuse(json.dumps(t.spec["function"], ensure_ascii=False)) for t in tools))
-        if turns[0]["role"] == "system":
-            listing = f"{turns.pop(0)['content']}\n\n{listing}"
-        turns.insert(0, {"role": "system", "content": listing})
+        additions.append(_TOOLS.format("\n".join(defuse(json.dumps(t.spec["function"], ensure_ascii=False)) for t in tools)))
+    if additions:
+        given = [turns.pop(0)["content"]] if turns[0]["role"] == "system" else []
+        turns.insert(0, {"role": "system", "content": "\n\n".join(given + additions)})
     return turns

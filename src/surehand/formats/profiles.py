@@ -17,6 +17,7 @@ class Profile:
     closing: str = "\n</tool_call>"
     arguments_key: str = "arguments"
     parallel: bool = True
+    guidance: str = ""  # follows the user's instructions when there are tools
     volatile: str = ""  # matches a line that changes daily; it moves behind the tools, to keep them cached
 
     def head(self, name: str) -> str:
@@ -27,10 +28,14 @@ class Profile:
         return f"{self.head(call.name)} {json.dumps(call.arguments, ensure_ascii=False)}}}{self.closing}"
 
 
+_GUIDANCE = (
+    "Call a tool when the request needs one, and go on until you have everything that was asked for. "
+    "Never make up an argument or a result. Answer briefly, with the facts that the tools returned."
+)
 _TAGGED_RESULT = "<tool_response>\n{}\n</tool_response>"
 PROMPTED = Profile("prompted", lists_tools=False, result_role="user", result_format=_TAGGED_RESULT)
 PROFILES = (
-    Profile("smollm3", ("xml_tools", "/no_think"), result_format=_TAGGED_RESULT, volatile=r"Today Date: .*\n"),
+    Profile("smollm3", ("xml_tools", "/no_think"), result_format=_TAGGED_RESULT, guidance=_GUIDANCE, volatile=r"Today Date: .*\n"),
     Profile("granite", ("<|start_of_role|>", "<tool_call>", "<args-json-object>")),
     Profile("hermes", ("<tool_call>", "<args-json-object>", "<tool_response>")),  # Qwen2.5, Qwen3
     Profile("llama3", ("<|start_header_id|>", "ipython"), opening="", closing="", arguments_key="parameters", parallel=False),

@@ -14,6 +14,7 @@ def write_reply(writer: Writer) -> Generator[str, None, Reply]:
     try:
         if request.output:
             return Reply(writer.data(request.output))
+        import logging; logging.getLogger('surehand.steer').debug('p=%.4f',writer.chance_of_call())
         if not (tools and writer.starts_call()):
             for piece in writer.prose(bool(tools)):
                 text += piece

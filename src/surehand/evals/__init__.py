@@ -1,0 +1,1 @@
+"""Measure how many tasks an agent solves, and how fast. Used through `surehand eval`."""

@@ -1,0 +1,121 @@
+"""Read cases, and judge what an agent did with one."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Any
+
+import pydantic
+from pydantic import AfterValidator, BeforeValidator
+
+from ..core.errors import UsageError, suggest
+from ..core.files import read_text
+from ..core.messages import Call
+from ..core.signature import explain
+
+SPARE_CALLS = 4
+_TYPOGRAPHY = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("‘’ʼ", "'"))
+
+
+def _regex(pattern: str) -> str:
+    try:
+        return re.compile(pattern).pattern
+    except re.error as error:
+        raise ValueError(f"{pattern!r} is no regular expression ({error})") from error
+
+
+_OneOrMore = BeforeValidator(lambda value: [value] if isinstance(value, str) else value)
+Patterns = Annotated[list[Annotated[str, AfterValidator(_regex)]], _OneOrMore]
+
+
+class Expected(pydantic.BaseModel, extra="forbid"):
+    name: str
+    arguments: dict[str, Any] = {}
+
+    def matches(self, call: Call) -> bool:
+        return call.name == self.name and all(
+            key in call.arguments and _plain(call.arguments[key]) == _plain(value) for key, value in self.arguments.items()
+        )
+
+
+class Case(pydantic.BaseModel, extra="forbid", coerce_numbers_to_str=True):
+    id: str
+    ask: Annotated[list[Annotated[str, pydantic.Field(pattern=r"\S")]], _OneOrMore, pydantic.Field(min_length=1)]
+    kind: str = "case"
+    instructions: str = ""
+    group: str | None = None  # shared by the rewordings of one request
+    tags: list[str] = []
+    calls: list[Expected] | None = None
+    exactly: Annotated[list[str], _OneOrMore] = []
+    answer: Patterns = []
+    answer_not: Patterns = []
+
+    def problems(self, calls: Sequence[Call], answer: str) -> list[str]:
+        """Why the case is not solved. Empty if it is."""
+        expected, found = self.calls or [], []
+        paired = _pair(expected, calls)
+        found += [f"missing call {Call(e.name, e.arguments)}" for i, e in enumerate(expected) if i not in paired.values()]
+        spare = [call for i, call in enumerate(calls) if i not in paired]
+        found += [f"unwanted call {call}" for call in spare if self.calls == [] or call.name in self.exactly]
+        if self.calls and len(calls) > len(expected) + SPARE_CALLS:
+            found.append(f"{len(calls) - len(expected)} calls beyond those listed")
+        text = _untypeset(answer)
+        found += [f"answer lacks /{p}/" for p in self.answer if not re.search(_untypeset(p), text, re.IGNORECASE)]
+        return found + [f"answer has /{p}/" for p in self.answer_not if re.search(_untypeset(p), text, re.IGNORECASE)]
+
+
+def _untypeset(text: str) -> str:
+    return "".join(" " if unicodedata.category(c) == "Zs" else c for c in text.translate(_TYPOGRAPHY))
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    return value.strip().casefold() if isinstance(value, str) else value
+
+
+def _pair(expected: Sequence[Expected], calls: Sequence[Call]) -> dict[int, int]:
+    """As many calls as possible, each paired with an expectation of its own."""
+    paired: dict[int, int] = {}
+
+    def place(wanted: int, tried: set[int]) -> bool:
+        for i, call in enumerate(calls):
+            if i not in tried and expected[wanted].matches(call):
+                tried.add(i)
+                if i not in paired or place(paired[i], tried):
+                    paired[i] = wanted
+                    return True
+        return False
+
+    for wanted in range(len(expected)):
+        place(wanted, set())
+    return paired
+
+
+def read_cases(path: Path) -> list[Case]:
+    cases: dict[str, Case] = {}
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if not (line := line.strip().lstrip("\ufeff")):
+            continue
+        where = f"{path}, line {number}"
+        try:
+            data = json.loads(line)
+        except (ValueError, RecursionError) as error:
+            raise UsageError(f"{where}: not JSON ({getattr(error, 'msg', 'too deep')}). Put one whole case on each line.") from error
+        if isinstance(data, dict) and (unknown := sorted(data.keys() - Case.model_fields.keys())):
+            raise UsageError(f"{where}: unknown field {unknown[0]!r}. {suggest(unknown[0], Case.model_fields)}")
+        try:
+            case = Case.model_validate(data)
+        except pydantic.ValidationError as error:
+            raise UsageError(f"{where}: {explain(error)}.") from error
+        if case.calls is None and not (case.answer or case.answer_not or case.exactly):
+            raise UsageError(f"{where}: the case expects nothing. Give it `calls` or `answer`.")
+        if cases.setdefault(case.id, case) is not case:
+            raise UsageError(f"{where}: the id {case.id!r} is used twice. Give each case its own.")
+    if not cases:
+        raise UsageError(f"{path} holds no cases. Put one JSON object on each line.")
+    return list(cases.values())

@@ -1,0 +1,30 @@
+"""Write an evaluation as `report.json` and as one self-contained `report.html`."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from ..core.files import atomic
+from .results import VERSION, Result
+from .summary import HEADINGS, Comparison, summarise
+
+
+def write_report(folder: Path, title: str, results: Sequence[Result], comparison: Comparison | None) -> dict[str, Any]:
+    rows, failures = summarise(results), [result for result in results if not result.solved]
+    report = {
+        "version": VERSION,
+        "title": title,
+        "summary": [asdict(row) for row in rows],
+        "comparison": comparison and asdict(comparison),
+        "cases": [asdict(result) | {"solved": result.solved} for result in results],
+    }
+    template = jinja2.Environment(autoescape=True).from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
+    page = template.render(title=title, headings=HEADINGS, rows=rows, comparison=comparison, failures=failures)
+    for name, text in (("report.json", json.dumps(report, ensure_ascii=False, indent=1)), ("report.html", page)):
+        with atomic(folder / name) as scratch:
+            scratch.write_text(text, "utf-8", errors="replace")
+    return report

@@ -1,0 +1,76 @@
+"""Turn folders of cases into tasks for an agent."""
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..agent import Agent
+from ..core.errors import ContextOverflow, UsageError, suggest
+from ..core.events import CallFinished, Event, Said
+from ..core.messages import Call
+from ..core.run import Run
+from .cases import Case, read_cases
+from .results import Attempt, Task
+
+
+@dataclass(frozen=True)
+class Family:
+    tools: Path | None  # the tools.py beside the cases
+    cases: list[Case]
+
+
+def find_families(paths: Sequence[Path]) -> list[Family]:
+    """A path is a file of cases, or a folder that is searched for `cases.jsonl`."""
+    families, seen = [], dict[str, Path]()
+    for path in paths:
+        if not (files := sorted(path.rglob("cases.jsonl")) if path.is_dir() else [path]):
+            raise UsageError(f"There is no cases.jsonl under {path}. Name a file of cases, or its folder.")
+        for file in files:
+            tools = file.with_name("tools.py")
+            families.append(Family(tools if tools.exists() else None, read_cases(file)))
+            for case in families[-1].cases:
+                if case.id in seen:
+                    raise UsageError(f"{file} and {seen[case.id]} both have the id {case.id!r}. Rename one.")
+                seen[case.id] = file
+    return families
+
+
+def transcript(events: Sequence[Event]) -> Iterator[str]:
+    for event in events:
+        if isinstance(event, Said) and event.message.text:
+            yield f"{event.message.role}: {event.message.text}"
+        elif isinstance(event, CallFinished):
+            yield f"{event.call} -> {event.text}"
+
+
+def attempt(agent: Agent, case: Case) -> Attempt:
+    """Calls that need approval are rejected, since nobody is there to give it."""
+    run: Run | None = None
+    calls, lines, tokens = list[Call](), list[str](), 0
+    for question in case.ask:
+        run = agent.run(question, after=run)
+        while run.pending:
+            run = agent.resume(run, approve=False)
+        if run.error and not isinstance(run.error, ContextOverflow):  # an outage is no verdict: stop, and resume later
+            raise run.error
+        calls, lines, tokens = calls + run.calls, [*lines, *transcript(run.events)], tokens + run.usage.generated
+    assert run
+    unanswered = [] if run.status == "answered" else [f"{run.status}: {run.reason}"]
+    return Attempt(unanswered + case.problems(calls, run.answer), lines, tokens)
+
+
+def make_tasks(families: Sequence[Family], make_agent: Callable[[Path | None, str], Agent], setup: str) -> list[Task]:
+    """`make_agent` takes a family's tools file and a case's instructions."""
+    tasks, agent_for = [], functools.cache(make_agent)
+    for family in families:
+        source = family.tools.read_bytes() if family.tools else b""
+        for case in family.cases:
+            agent = agent_for(family.tools, case.instructions)
+            names = [tool.name for tool in agent.tools]
+            for name in [*(call.name for call in case.calls or ()), *case.exactly]:
+                if name not in names:
+                    raise UsageError(f"Case {case.id} names {name!r}, which is not among its tools. {suggest(name, names)}")
+            depends = repr((setup, source, [tool.spec for tool in agent.tools], case))
+            tasks.append(Task(case.id, case.kind, functools.partial(attempt, agent, case), depends, case.group))
+    return tasks
