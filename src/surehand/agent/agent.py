@@ -117,5 +117,5 @@ async def _drain(events: AsyncGenerator[Any, None]) -> Run:
         async for event in events:
             last = event
     if last.status in ("failed", "exhausted"):  # an empty answer must not pass unnoticed
-        logging.getLogger("surehand").warning("%s", last.reason)
+        logging.getLogger("surehand.run").warning("%s", last.reason)
     return last.run

@@ -79,3 +79,8 @@ def evaluate(tasks: Sequence[Task], folder: Path) -> Iterator[Result]:
                 file.write(json.dumps({"version": VERSION, **asdict(result)}).encode() + b"\n")
                 file.flush()
             yield result
+
+
+def sample(tasks: Sequence[Task], count: int | None) -> list[Task]:
+    count = min(count or len(tasks), len(tasks))
+    return [tasks[i * len(tasks) // count] for i in range(count)]

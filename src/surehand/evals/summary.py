@@ -61,6 +61,12 @@ def summarise(results: Sequence[Result]) -> list[Row]:
     return [*rows, _row("all" if len(counted) == len(results) else f"all but {APART}", [[r] for r in counted])]
 
 
+def table(results: Sequence[Result]) -> str:
+    lines = [HEADINGS, *(row.cells() for row in summarise(results))]
+    first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
+    return "\n".join("  ".join([kind.ljust(first), *map(str.rjust, cells, widths)]) for kind, *cells in lines)
+
+
 @dataclass(frozen=True)
 class Comparison:
     shared: int

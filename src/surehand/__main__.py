@@ -1,0 +1,5 @@
+"""`python -m surehand`."""
+
+from .cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,61 @@
+"""`surehand eval`."""
+
+import argparse
+import json
+from pathlib import Path
+from typing import Any
+
+from .. import __version__
+from ..agent import Agent
+from ..core.errors import UsageError
+from ..core.threads import wait
+from .options import add_agent_flags, make_agent, make_model, own_stdout, tool_sources
+from .trace import say
+
+
+def register(commands: Any) -> None:
+    parser = commands.add_parser("eval", help="measure how many of your cases an agent solves")
+    add = parser.add_argument
+    add("cases", nargs="+", help="files of cases, or folders that hold cases.jsonl and tools.py")
+    add_agent_flags(parser)
+    add("--out", type=Path, default=Path("surehand-eval"), help="folder for results and reports; a run resumes from it")
+    add("--sample", type=int, metavar="N", help="run only N cases, spread evenly")
+    add("--compare", type=Path, metavar="FOLDER", help="compare case by case with an earlier --out folder")
+    add("--fail-under", type=float, metavar="PERCENT", help="exit with 1 if a smaller share is solved")
+    add("--json", action="store_true", help="print the report as JSON")
+    parser.set_defaults(command=_evaluate)
+
+
+def _evaluate(args: argparse.Namespace) -> int:
+    from ..evals.report import write_report
+    from ..evals.results import evaluate, read_results, sample
+    from ..evals.suites import find_families, make_tasks
+    from ..evals.summary import compare, summarise, table
+
+    if args.sample is not None and args.sample < 1:
+        raise UsageError("--sample takes a number above 0.")
+    if args.fail_under is not None and not (args.fail_under == 0 or 1 < args.fail_under <= 100):
+        raise UsageError("--fail-under takes a percentage, such as 80.")
+    baseline, model = read_results(args.compare) if args.compare else None, make_model(args)
+
+    def agent(beside: Path | None, instructions: str) -> Agent:
+        tools = tool_sources(args.tools) or ([beside] if beside else [])
+        return make_agent(args, model, tools=tools, instructions="\n".join(filter(None, [args.instructions, instructions])))
+
+    with own_stdout() as out:
+        families = find_families([Path(path) for path in args.cases])
+        wait(model.load())
+        name = getattr(model, "name", None) or "the default model"
+        flags = ("instructions", "strategy", "max_steps", "max_seconds", "max_tokens", "temperature", "threads")
+        files = [Path(source).read_bytes() for source in tool_sources(args.tools) if Path(source).is_file()]
+        setup = repr((__version__, name, args.model, model.context, files, [getattr(args, flag) for flag in flags]))
+        tasks, results = sample(make_tasks(families, agent, setup), args.sample), []
+        for result in evaluate(tasks, args.out):
+            results.append(result)
+            verdict = "solved" if result.solved else f"FAILED: {result.problems[0]}"
+            say(f"[{len(results)}/{len(tasks)}] {result.id} {result.seconds:.1f} s {verdict}", "2" if result.solved else "31")
+        comparison = compare(results, baseline) if baseline is not None else None
+        report = write_report(args.out, f"{' '.join(args.cases)} on {name}", results, comparison)
+        print(json.dumps(report) if args.json else f"{table(results)}\n{comparison or ''}".rstrip(), file=out)
+    say(f"Report: {args.out / 'report.html'}", width=2000)
+    return int(100 * summarise(results)[-1].share < (args.fail_under or 0))

@@ -1,0 +1,61 @@
+"""Show a run live: calls and results on stderr, the answer on stdout."""
+
+import os
+import re
+import sys
+from typing import TextIO
+
+from ..core.events import CallFinished, CallStarted, Compacted, Ended, Event, Notice, Said, Text
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Text from a model or a tool must not steer the terminal."""
+    return _CONTROL.sub("", text)
+
+
+def say(text: str, colour: str = "2", width: int = 200) -> None:
+    line = printable(" ".join(text.split()))
+    line = line if len(line) <= width else line[: width - 3] + "..."
+    coloured = sys.stderr.isatty() and not os.environ.get("NO_COLOR")
+    print(f"\x1b[{colour}m{line}\x1b[0m" if coloured else line, file=sys.stderr, flush=True)
+
+
+class Trace:
+    """`out` gets the answer: as it is written on a terminal, and only when final in a pipe."""
+
+    def __init__(self, out: TextIO | None) -> None:
+        self._out, self._live, self._in_line = out, bool(out and out.isatty()), False
+        self._started: set[str] = set()
+        self.ended: Ended | None = None
+
+    def __call__(self, event: Event) -> None:
+        if isinstance(event, Text):
+            if self._live:
+                print(printable(event.text), end="", file=self._out, flush=True)
+                self._in_line = True
+            return
+        if self._in_line:
+            print(file=self._out, flush=True)
+            self._in_line = False
+        match event:
+            case CallStarted(call):
+                self._started.add(call.id)
+                say(f"> {call}", "36")
+            case CallFinished(call, text, seconds):
+                if call.id not in self._started:
+                    say(f"> {call}", "36")
+                say(f"< {text}" + (f" ({seconds:.1f} s)" if seconds >= 0.1 else ""), "31" if call.error else "2")
+            case Said(message) if message.role == "note":
+                say(f"! {message.text}", "33")
+            case Notice(text):
+                say(text, "33")
+            case Compacted():
+                say("The context is full, so older turns or long results were cut.", "33")
+            case Ended(status, reason, answer):
+                self.ended = event
+                if answer and self._out and not self._live:
+                    print(answer, file=self._out, flush=True)
+                if status not in ("answered", "paused"):
+                    say(f"{status}: {reason}", "31", 2000)
