@@ -58,7 +58,8 @@ class Toolset:
     def mend(self, call: Call) -> Call:
         """The call under an id of our own, since models and servers reuse theirs."""
         tool = self.tools.get(call.name)
-        return Call(call.name, tool.mend(call.arguments) if tool else call.arguments, f"call_{os.urandom(6).hex()}")
+        arguments = tool.mend(call.arguments) if tool else call.arguments
+        return Call(call.name, arguments, f"call_{os.urandom(6).hex()}", towards=call.towards)
 
     def bind(self, call: Call, context: Context) -> tuple[list[Any], dict[str, Any]]:
         if call.name not in self.tools:

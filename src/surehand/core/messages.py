@@ -15,6 +15,7 @@ class Call:
     id: str = ""
     result: Any = None
     error: str | None = None
+    towards: str | None = None  # the tool that the model wanted, if this call is to supply what that lacks
 
     def __str__(self) -> str:
         pairs = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in self.arguments.items())

@@ -20,6 +20,14 @@ class Profile:
     guidance: str = ""  # follows the user's instructions when there are tools
     volatile: str = ""  # matches a line that changes daily; it moves behind the tools, to keep them cached
 
+    # The switches of `models/embedded/steer.py`. All but `review` are on only where they were measured to pay.
+    review: bool = True  # refuse invented identifiers, repeats and writes that nobody asked for
+    doubt: float = 0.0  # a value with no source counts as invented if one of its tokens was less likely
+    steps: bool = False  # take a step that is missing
+    eager: float = 1.0  # a call this likely is tried, though a reply is likelier
+    answers: bool = False  # hold answers against results
+    recap: bool = False  # also quote the plain values of the last results that an answer leaves out
+
     def head(self, name: str) -> str:
         """A call up to its arguments."""
         return f'{self.opening}{{"name": "{name}", "{self.arguments_key}":'
@@ -35,8 +43,8 @@ _GUIDANCE = (
 _TAGGED_RESULT = "<tool_response>\n{}\n</tool_response>"
 PROMPTED = Profile("prompted", lists_tools=False, result_role="user", result_format=_TAGGED_RESULT)
 PROFILES = (
-    Profile("smollm3", ("xml_tools", "/no_think"), result_format=_TAGGED_RESULT, guidance=_GUIDANCE, volatile=r"Today Date: .*\n"),
-    Profile("granite", ("<|start_of_role|>", "<tool_call>", "<args-json-object>")),
+    Profile("smollm3", ("xml_tools", "/no_think"), result_format=_TAGGED_RESULT, guidance=_GUIDANCE, volatile=r"Today Date: .*\n", doubt=0.6, steps=True, eager=0.02, answers=True),
+    Profile("granite", ("<|start_of_role|>", "<tool_call>", "<args-json-object>"), doubt=0.6, steps=True, eager=0.02, answers=True, recap=True),
     Profile("hermes", ("<tool_call>", "<args-json-object>", "<tool_response>")),  # Qwen2.5, Qwen3
     Profile("llama3", ("<|start_header_id|>", "ipython"), opening="", closing="", arguments_key="parameters", parallel=False),
 )

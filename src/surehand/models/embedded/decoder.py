@@ -53,6 +53,8 @@ class Decoder:
         self.engine, self.prompt = engine, prompt
         self.tokens: list[int] = []
         """The reply so far."""
+        self.chances: dict[int, float] = {}
+        """For each position where the model chose: how likely it found its token, before any mask."""
         self._limit = min(limit, engine.context - len(prompt))
         self._sampling, self._random, self._drafts = sampling, random, drafts and engine.can_rewind
         self._known: dict[tuple[int, ...], Logits] = {}
@@ -68,6 +70,7 @@ class Decoder:
 
     def rewind(self, length: int) -> None:
         del self.tokens[length:]
+        self.chances = {at: chance for at, chance in self.chances.items() if at < length}
 
     def logits(self, drafter: Drafter | None = None) -> Logits:
         if (key := tuple(self.tokens)) not in self._known:
@@ -85,7 +88,8 @@ class Decoder:
     def pick(self, allowed: NDArray[np.bool_] | list[int], drafter: Drafter | None = None) -> int:
         logits = self.logits(drafter)
         if isinstance(allowed, list):
-            return allowed[self._sampling.pick(logits[allowed], self._random)]
-        if self._sampling.temperature <= 0 and allowed[best := int(logits.argmax())]:
-            return best
-        return self._sampling.pick(np.where(allowed, logits, -np.inf), self._random)
+            token = allowed[self._sampling.pick(logits[allowed], self._random)]
+        elif self._sampling.temperature > 0 or not allowed[token := int(logits.argmax())]:
+            token = self._sampling.pick(np.where(allowed, logits, -np.inf), self._random)
+        self.chances[len(self.tokens)] = float(softmax(logits)[token])
+        return token

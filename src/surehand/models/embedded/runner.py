@@ -1,6 +1,6 @@
 """Serve requests on a loaded engine. Runs on the model's worker thread."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from ...formats.template import CHATML, Renderer
 from .decoder import Decoder, Sampling
 from .engine import Engine, common_prefix
 from .prefixes import Prefixes
-from .steer import write_reply
+from .steer import Steer
 from .writer import Writer
 
 _MIN_REPLY = 64  # tokens that a prompt must leave free
@@ -39,7 +39,8 @@ class Runner:
             )
         return tokens
 
-    def generate(self, request: Request) -> Iterator[str | Notice | Reply]:
+    def _open(self, request: Request) -> Generator[Notice, None, tuple[Writer, int]]:
+        """A writer at the start of the reply, and how many of the prompt's tokens were cached."""
         engine, vocabulary = self.engine, self.engine.vocabulary
         prompt = self._prompt(request)
         prefix = vocabulary.encode_prompt(self.renderer.prefix(request.messages, request.tools))
@@ -52,5 +53,14 @@ class Runner:
             yield Notice(f"Reading {len(prefix) - cached} tokens of tools and instructions.")
         self._prefixes.store(prefix, cached)
         decoder = Decoder(engine, prompt, request.max_tokens, self._sampling, self._random, self._drafts)
-        reply = yield from write_reply(Writer(decoder, request, self.renderer.profile))
-        yield replace(reply, usage=Usage(len(prompt), cached, len(decoder.tokens)))
+        return Writer(decoder, request, self.renderer.profile), cached
+
+    def generate(self, request: Request) -> Iterator[str | Notice | Reply]:
+        writer, cached = yield from self._open(request)
+        reply = yield from Steer(writer).reply()
+        if reply is None:
+            writer, cached = yield from self._open(replace(request, tools=()))
+            reply = yield from Steer(writer).reply()
+        assert reply
+        decoder = writer.decoder
+        yield replace(reply, usage=Usage(len(decoder.prompt), cached, max(1, len(decoder.tokens))))

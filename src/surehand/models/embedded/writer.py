@@ -2,9 +2,12 @@
 
 import codecs
 import functools
+import itertools
 import json
 import re
 from collections.abc import Iterator, Sequence
+
+from typing import Any
 
 import numpy as np
 from llguidance import LLMatcher
@@ -73,15 +76,37 @@ class Writer:
         self.decoder.push(self._head(tools[0])[depth:])
         return tools[0]
 
-    def arguments(self, tool: Tool) -> Call:
+    def arguments(self, tool: Tool) -> tuple[Call, dict[str, float]]:
+        """The call, and for each argument the chance of the least likely token in its value."""
         start = len(self.decoder.tokens)
         for attempt in range(3):
             try:
                 text = self._constrained(self._matcher(tool, attempt), "}" + self.profile.closing)
-                return Call(tool.name, json.JSONDecoder().raw_decode(text.lstrip())[0])
+                arguments = json.JSONDecoder().raw_decode(text.lstrip())[0]
+                return Call(tool.name, arguments), self._certainty(start, arguments)
             except _TooHard:
                 self.decoder.rewind(start)
         raise Cut
+
+    def choose(self, tool: Tool, options: dict[str, list[Any]]) -> Call:
+        """The call with one of the listed values for each argument."""
+        if all(len(values) == 1 for values in options.values()):
+            return Call(tool.name, {name: values[0] for name, values in options.items()})
+        properties = {name: {"enum": values} for name, values in options.items()}
+        narrowed = {"type": "object", "properties": properties, "required": list(options)}
+        return self.arguments(Tool(tool.name, "", narrowed))[0]
+
+    def _certainty(self, start: int, arguments: dict[str, Any]) -> dict[str, float]:
+        tokens, pieces = self.decoder.tokens[start:], self._vocabulary.pieces
+        ends, written = list(itertools.accumulate(len(pieces[token]) for token in tokens)), self._vocabulary.join(tokens)
+        found = {}
+        for name, value in arguments.items():
+            key, text = (json.dumps(part, ensure_ascii=False).encode(errors="replace") for part in (name, value))
+            first = written.find(key + b": ") + len(key) + 2 + isinstance(value, str)
+            last = first + len(text) - 2 * isinstance(value, str)
+            inside = [i for i, end in enumerate(ends) if end > first and end - len(pieces[tokens[i]]) < last]
+            found[name] = min((self.decoder.chances.get(start + i, 1.0) for i in inside), default=1.0)
+        return found
 
     def data(self, schema: Schema) -> str:
         for attempt in range(3):

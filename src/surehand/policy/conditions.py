@@ -1,0 +1,71 @@
+"""Whether the condition that a user put on an action holds."""
+
+import operator
+import re
+from typing import Literal
+
+from ..core.words import terms
+from .evidence import Evidence, came_to_nothing, fold
+from .language import ADMITS, condition, content
+from .leads import in_focus
+
+Verdict = Literal["none", "unchecked", "true", "false", "unclear"]
+_MONTHS = "january february march april may june july august september october november december".split()
+_AMOUNT = r" *[$€£¥]?(-?\d[\d,]*(?:\.\d+)?)(?![\d:/-])"
+_COMPARISONS = (
+    (r"at least|no less than|no fewer than|至少|不少[于於]|不低[于於]", operator.ge),
+    (r"at most|no more than|up to|最多|不超[过過]", operator.le),
+    (r"(?:more|greater|higher|larger|longer|older|bigger|heavier) than|over|above|exceeds?|超[过過]|[大高多][于於]", operator.gt),
+    (r"(?:less|fewer|lower|smaller|shorter|cheaper|lighter) than|under|below|[小低少][于於]|不到|不足", operator.lt),
+)
+
+
+def _measured(evidence: Evidence, clause: str) -> list[float]:
+    """The numbers that a condition may be about: those that its words name, or else those of the last result."""
+    numbers = [
+        clue
+        for message in evidence.results
+        for clue in in_focus(evidence, message.calls[0])
+        if type(clue.value) in (int, float) and not clue.identifier
+    ]
+    for text in (clause, evidence.question):
+        if named := [clue for clue in numbers if terms(clue.key) & content(text)]:
+            return [clue.value for clue in named]
+    last = evidence.results[-1]
+    if isinstance(last.calls[0].result, str):
+        return [float(n.replace(",", "")) for n in re.findall(r"(?<![\w.:-])-?\d[\d,]*(?:\.\d+)?(?![\w:-])", last.text)]
+    return [clue.value for clue in numbers if clue.call is last.calls[0]]
+
+
+def _stated(evidence: Evidence, clause: str) -> bool | None:
+    """Whether the results say what the clause does: by a flag or a count of that name, a month, or a value."""
+    clues = [clue for message in evidence.results for clue in in_focus(evidence, message.calls[0])]
+    claim = content(clause) - terms(fold([call.arguments for call in evidence.calls]))
+    flags = {bool(clue.value) for clue in clues if type(clue.value) in (bool, int) and not clue.identifier and clue.about & claim}
+    if months := [i for i, name in enumerate(_MONTHS, 1) if re.search(rf"\bin {name}\b", clause, re.IGNORECASE)]:
+        flags = {int(month) in months for clue in clues for month in re.findall(r"\d{4}-(\d\d)-\d\d", str(clue.value))}
+    if not flags and not re.search(r"\d|\b(than|before|after)\b", clause):
+        texts = [clue.value for clue in clues if isinstance(clue.value, str)]
+        last = content(clause.split()[-1]) & claim
+        flags = {not ADMITS.search(text) for text in texts if last and last <= content(text)}
+    return flags.pop() if len(flags) == 1 else None
+
+
+def check_condition(evidence: Evidence) -> Verdict:
+    """`unclear` means that it was looked up, and that the results decide it in no way that we can read."""
+    if not (found := condition(evidence.question)):
+        return "none"
+    clause, must_hold = found
+    if not any(not came_to_nothing(message) for message in evidence.results):
+        return "unclear" if any(message.role == "tool" for message in evidence.messages) and not evidence.results else "unchecked"
+    for words, compare in _COMPARISONS:
+        if limit := re.search(f"(?:{words}){_AMOUNT}", clause, re.IGNORECASE):
+            outcomes = {compare(number, float(limit[1].replace(",", ""))) for number in _measured(evidence, clause)}
+            if not outcomes:
+                return "unchecked"
+            if len(outcomes) == 1 and not re.search(r"\b(not|and|or)\b|n't", clause[: limit.start()]):
+                return "true" if outcomes == {must_hold} else "false"
+            return "unclear"
+    negated = bool(re.search(r"\b(not|no|never)\b|n['’]t|[不没沒未]", clause))
+    holds = _stated(evidence, clause)
+    return "unclear" if holds is None else "true" if (holds != negated) == must_hold else "false"

@@ -1,0 +1,163 @@
+"""The values that a conversation holds, and what it calls each of them."""
+
+import functools
+import json
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from ..core.messages import Call, Message, current_turn, finished_calls
+from ..core.tools import Tool
+from ..core.values import as_text, jsonable
+from ..core.words import terms
+from .catalogue import Card, Parameter, card, identifies, subject
+from .language import content
+
+_CODE = re.compile(r"(?<![A-Za-z0-9@._-])(?:[\w.+-]+@[\w.-]+\w|(?=[A-Za-z0-9_-]*\d)[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*)(?![A-Za-z0-9]|[.:,]\d)", re.ASCII)
+_MEASURE = re.compile(r"\d{1,2}|\d{4}-\d\d(-\d\d)?(T.*)?|\d+(st|nd|rd|th|am|pm|[kmc]?[gml]|s|h)|\d+-[a-z]+")
+_NOTHING = re.compile(r"\W*(error|no (results?|match\w*|such)|not found|nothing (was )?found|unknown|the call succeeded and its result is empty)\b|no \w+ (were |was )?found", re.I)
+_LABEL = re.compile(r"(?:(?:my|our|the) ([A-Za-z]+) is|([A-Za-z]+)(?: (?:id|number|no\.?|code|reference)(?: is)?)?):? #?$", re.I)
+_MAX_CLUES = 400  # for each result
+
+
+@dataclass(frozen=True)
+class Clue:
+    value: Any
+    key: str  # its JSON key; empty if it stands in a text
+    about: frozenset[str]  # what its key, or the word before it, says that it is
+    call: Call | None  # whose result it is in; None if the user gave it
+    within: str = ""  # the key of the object or list around it
+    record: int = 0  # which item of a list it is in, from 1
+
+    @property
+    def identifier(self) -> bool:
+        return identifies(self.key) or (isinstance(self.value, str) and is_code(self.value))
+
+
+def is_code(text: str) -> bool:
+    return bool(_CODE.fullmatch(text)) and not _MEASURE.fullmatch(text)
+
+
+def fold(value: Any) -> str:
+    return unicodedata.normalize("NFKC", as_text(value)).casefold().replace("‐", "-").strip()
+
+
+def mentions(text: str, value: Any) -> bool:
+    """Whether folded `text` holds `value`, however it is spaced or hyphenated."""
+    value = int(value) if isinstance(value, float) and value.is_integer() else value
+    characters = [re.escape(c) for c in fold(value)[:200] if c.isalnum()]
+    return bool(characters and re.search(r"(?<![a-z0-9])" + r"[\W_]{0,2}".join(characters) + r"(?![a-z0-9])", text))
+
+
+def came_to_nothing(message: Message) -> bool:
+    """Whether a result is an error or empty, be it raised or returned."""
+    [call] = message.calls
+    if isinstance(call.result, dict):
+        lists = [value for value in call.result.values() if isinstance(value, list)]
+        return bool(call.result.get("error")) or not call.result or (len(call.result) <= 3 and lists == [[]])
+    return call.error is not None or bool(_NOTHING.match(message.text))
+
+
+def _in_text(text: str, call: Call | None, record: int = 0) -> Iterator[Clue]:
+    for found in _CODE.finditer(text):
+        before = re.search(_LABEL, text[max(0, found.start() - 40) : found.start()])
+        word = (before[1] or before[2]) if before else ""
+        label = "email" if "@" in found[0] else word if content(word) else ""
+        marked = before and (identifies(before[0].removesuffix(" is ")) or "#" in before[0])
+        if is_code(found[0]) and (call is None or marked or not found[0].isdigit() or len(found[0]) > 4):
+            yield Clue(found[0], "", frozenset(subject(label)), call, "", record)
+
+
+def _in_data(data: Any, key: str, owner: str, call: Call, record: int) -> Iterator[Clue]:
+    if isinstance(data, dict):
+        for name, item in data.items():
+            yield from _in_data(item, name, key or owner, call, record)
+    elif isinstance(data, list):
+        for i, item in enumerate(data, 1):
+            yield from _in_data(item, key, owner, call, record or (i if len(data) > 1 else 0))
+    elif data is not None:
+        yield Clue(data, key, frozenset(subject(key) or (subject(owner) if key else ())), call, owner, record)
+        if isinstance(data, str) and " " in data:
+            yield from _in_text(data, call, record)
+
+
+@functools.lru_cache(maxsize=64)
+def _folded(text: str) -> str:
+    return fold(text)
+
+
+class Evidence:
+    def __init__(self, messages: Sequence[Message], tools: Sequence[Tool]) -> None:
+        self.messages, self.turn = messages, current_turn(messages)
+        self.question = self.turn[0].text
+        self.instructions = messages[0].text if messages[0].role == "system" else ""
+        self.cards = {tool.name: card(tool) for tool in tools}
+        self.results = [message for message in self.turn if message.role == "tool"]
+        self.calls = finished_calls(self.turn)
+        last = max((i for i, message in enumerate(self.turn) if message.role == "assistant"), default=0)
+        self.latest = [message for message in self.turn[last:] if message.role == "tool"]
+        """The results of the last step."""
+        self.said = "\n".join(_folded(m.text) for m in messages if m.role in ("system", "user"))
+        self.found = "\n".join(_folded(m.text) for m in messages if m.role == "tool")
+        self.text = f"{self.said}\n{self.found}"
+
+    @functools.cached_property
+    def words(self) -> set[str]:
+        return terms(self.text)
+
+    @functools.cached_property
+    def clues(self) -> list[Clue]:
+        """Oldest first. Of a shortened result, only what the model was shown."""
+        clues: list[Clue] = []
+        for message in self.messages[-40:]:
+            if message.role in ("system", "user"):
+                clues += _in_text(message.text[:20_000], None)
+            elif message.role == "tool" and not came_to_nothing(message):
+                [call] = message.calls
+                whole = not message.text.startswith("[Result truncated")
+                found = _in_data(jsonable(call.result), "", call.name, call, 0) if whole else _in_excerpt(message.text, call)
+                clues += [clue for clue, _ in zip(found, range(_MAX_CLUES), strict=False)]
+        return clues
+
+    def claimed(self, clue: Clue) -> list[tuple[Card, Parameter]]:
+        """The parameters that a clue's label names."""
+        return [
+            (card, parameter)
+            for card in self.cards.values()
+            for parameter in card.parameters.values()
+            if clue.about and parameter.subject and parameter.takes(clue.value) and not parameter.closed
+            if (parameter.subject <= clue.about and (clue.key or parameter.identifier or not str(clue.value).isdigit()))
+            or (clue.about <= parameter.subject and parameter.identifier)
+        ]
+
+    def fit(self, clue: Clue, parameter: Parameter) -> int:
+        """2 if the clue is labelled as the parameter, 1 if it is an identifier that no other claims, else 0."""
+        claims = [claimant for _, claimant in self.claimed(clue)]
+        if parameter in claims and (clue.identifier or not parameter.identifier):
+            return 2
+        if claims or not (parameter.identifier and parameter.takes(clue.value)):
+            return 0
+        if not clue.key and not clue.call and parameter.kind == "string" and re.fullmatch(r"\d{1,4}", clue.value):
+            return int(clue.value in re.findall(r"(?:#|id |number |no\.? )(\d+)", self.said))  # or else a year, an amount
+        if not clue.key or identifies(clue.key):
+            return int(clue.identifier)
+        accepted = [c.arguments[parameter.name] for c in self.calls if parameter.name in c.arguments and c.error is None]
+        alike = len(str(clue.value)) > 2 and any(_shape(value) == _shape(clue.value) for value in accepted)
+        return int(alike or (clue.identifier and bool(terms(clue.within) & parameter.subject)))
+
+    def used(self, tool: str, value: Any) -> bool:
+        return any(call.name == tool and fold(value) in map(fold, call.arguments.values()) for call in self.calls)
+
+
+def _shape(value: Any) -> str:
+    return re.sub("[A-Za-z]", "a", re.sub(r"\d", "0", repr(value)))
+
+
+def _in_excerpt(text: str, call: Call) -> Iterator[Clue]:
+    for i, found in enumerate(re.finditer(r"\{[^{}…]*\}", text), 1):
+        try:
+            yield from _in_data(json.loads(found[0]), "", call.name, call, i)
+        except ValueError:
+            continue

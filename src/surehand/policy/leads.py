@@ -1,0 +1,100 @@
+"""Which values could go into which parameter next."""
+
+from typing import Any
+
+from ..core.messages import Call
+from ..core.words import terms
+from .catalogue import Card, Parameter
+from .evidence import Clue, Evidence, fold, mentions
+from .language import CHOOSES, content
+
+
+def _meant(evidence: Evidence, call: Call) -> set[int]:
+    """The items of a listed result that the question's words match best."""
+    asked, words = content(evidence.question), dict[int, set[str]]()
+    for clue in evidence.clues:
+        if clue.call is call and clue.record:
+            words.setdefault(clue.record, set()).update(content(str(clue.value)) & asked)
+    best = max(map(len, words.values()), default=0)
+    return {record for record, matched in words.items() if len(matched) == best}
+
+
+def in_focus(evidence: Evidence, call: Call) -> list[Clue]:
+    records = _meant(evidence, call) | {0}
+    return [clue for clue in evidence.clues if clue.call is call and clue.record in records]
+
+
+def is_ambiguous(evidence: Evidence, call: Call) -> bool:
+    """A search by name matched several items, and nothing in the question tells them apart."""
+    records, clues = _meant(evidence, call), in_focus(evidence, call)
+    texts = [fold([clue.value for clue in clues if clue.record == record]) for record in records]
+    by_name = any(isinstance(v, str) and all(mentions(text, v) for text in texts) for v in call.arguments.values())
+    return len(records) > 1 and by_name and not CHOOSES.search(evidence.question)
+
+
+def leads(evidence: Evidence, card: Card, parameter: Parameter) -> list[Clue]:
+    """The best-fitting values that this tool has not had, from the most recent source that has any."""
+    calls = [m.calls[0] for m in reversed(evidence.messages) if m.role == "tool"][:8]
+    this_turn = [call for call in calls if any(call is own for own in evidence.calls)]
+    given = [clue for clue in evidence.clues if clue.call is None]
+    sources = [
+        *(in_focus(evidence, call) for call in this_turn),
+        [clue for clue in given if mentions(fold(evidence.question), clue.value)],
+        *(in_focus(evidence, call) for call in calls[len(this_turn) :]),
+        given,
+    ]
+    for strength in (2, 1):
+        for clues in sources:
+            found = {
+                fold(clue.value): clue
+                for clue in clues
+                if evidence.fit(clue, parameter) == strength and not evidence.used(card.tool.name, clue.value)
+                if strength == 2 or not _served(evidence, clue.value, parameter)
+            }
+            if found:
+                return list(found.values())
+    return []
+
+
+def _served(evidence: Evidence, value: Any, parameter: Parameter) -> bool:
+    """Whether a tool has accepted this value as something else, which shows what it is."""
+    return any(
+        call.error is None and fold(value) == fold(given) and name != parameter.name
+        for call in evidence.calls
+        for name, given in call.arguments.items()
+    )
+
+
+def fresh_values(evidence: Evidence, card: Card, parameter: Parameter) -> list[Clue]:
+    """Short texts of the last results that the tool has not had: `node` may be what `hostname` takes."""
+    clues = [clue for message in evidence.latest for clue in in_focus(evidence, message.calls[0])]
+    return [
+        clue
+        for clue in clues
+        if clue.key and isinstance(clue.value, str) and len(clue.value) <= 60 and parameter.takes(clue.value)
+        if not (parameter.identifier or parameter.free or evidence.used(card.tool.name, clue.value) or evidence.claimed(clue))
+    ]
+
+
+def passed_over(evidence: Evidence, value: Any) -> bool:
+    """Whether a value belongs to a listed item other than the one that the question singles out."""
+    clues = [clue for clue in evidence.clues if fold(clue.value) == fold(value)]
+    return bool(clues) and not CHOOSES.search(evidence.question) and all(
+        clue.call and clue.record and len(meant := _meant(evidence, clue.call)) == 1 and clue.record not in meant for clue in clues
+    )
+
+
+def producers(evidence: Evidence, parameter: Parameter) -> list[Card]:
+    """Reads not yet called whose name says that they find what the parameter takes: `list_keys` for `key_id`."""
+    called = {message.calls[0].name for message in evidence.messages if message.role == "tool"}
+    return [
+        card
+        for card in evidence.cards.values()
+        if card.reads and card.tool.name not in called and terms(card.tool.name) & parameter.subject
+        if not any(own.subject & parameter.subject and own.identifier for own in card.required) and is_ready(evidence, card)
+    ]
+
+
+def is_ready(evidence: Evidence, card: Card) -> bool:
+    """Whether every identifier that the tool needs is at hand."""
+    return all(leads(evidence, card, parameter) for parameter in card.required if parameter.identifier)
