@@ -63,9 +63,9 @@ class Runner:
         names, start = self.names, (self.handler, case.id)
         end = (copy.deepcopy(case.entry), f"reference{next(self.serial)}", case.set)
         if case.set == "multi_turn_base":
-            return names["_evaluate_single_multi_turn_entry"](
-                *start, [[calls] for calls in turns], case.truth, *end
-            )["valid"]
+            return names["_evaluate_single_multi_turn_entry"](*start, [[calls] for calls in turns], case.truth, *end)[
+                "valid"
+            ]
         if case.truth is None:
             return names["_evaluate_single_relevance_entry"](*start, turns[0], *end)["valid"]
         python = (names["Language"].PYTHON, names["ReturnFormat"].PYTHON)
@@ -77,9 +77,7 @@ class Runner:
 
 def functions(case: Case) -> list[Any]:
     files = load("constants.executable_backend_config").MULTI_TURN_FUNC_DOC_FILE_MAPPING
-    docs = (
-        read_lines(f"multi_turn_func_doc/{files[name]}") for name in case.entry.get("involved_classes", ())
-    )
+    docs = (read_lines(f"multi_turn_func_doc/{files[name]}") for name in case.entry.get("involved_classes", ()))
     return case.entry.get("function") or [function for doc in docs for function in doc]
 
 

@@ -48,7 +48,11 @@ class Agent:
         on_event: Callback | Iterable[Callback] = (),
     ) -> None:
         self.max_steps, self.max_seconds, self.max_tokens = max_steps, max_seconds, max_tokens
-        self.max_retries, self.max_result_tokens, self.tool_timeout = max_retries, max_result_tokens, tool_timeout
+        self.max_retries, self.max_result_tokens, self.tool_timeout = (
+            max_retries,
+            max_result_tokens,
+            tool_timeout,
+        )
         for name in ("max_steps", "max_seconds", "max_tokens", "max_result_tokens", "tool_timeout"):
             if (limit := getattr(self, name)) is not None and not (isinstance(limit, int | float) and limit > 0):
                 raise UsageError(f"{name} must be a number above 0, not {limit!r}.")
@@ -63,7 +67,13 @@ class Agent:
         return list(self._toolset.tools.values())
 
     def astream(
-        self, question: str, *, after: Run | None = None, output: Any = None, user: Any = None, deps: Any = None
+        self,
+        question: str,
+        *,
+        after: Run | None = None,
+        output: Any = None,
+        user: Any = None,
+        deps: Any = None,
     ) -> AsyncGenerator[Event, None]:
         """The run's events. The last is `Ended`, which holds the run. `user` and `deps` reach tools."""
         if not isinstance(question, str) or not question.strip():

@@ -70,7 +70,12 @@ class Toolset:
             raise ToolError(f"Invalid arguments for {call.name}: {error}") from error
 
     async def execute(
-        self, call: Call, bound: tuple[list[Any], dict[str, Any]], context: Context, run: Run, timeout: float | None
+        self,
+        call: Call,
+        bound: tuple[list[Any], dict[str, Any]],
+        context: Context,
+        run: Run,
+        timeout: float | None,
     ) -> tuple[Call, float]:
         """The finished call and its seconds. Whatever goes wrong becomes the call's `error`."""
         tool, started = self.tools[call.name], time.perf_counter()

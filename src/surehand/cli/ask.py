@@ -42,7 +42,11 @@ def _turn(agent: Agent, trace: Trace, question: str, after: Run | None, yes: boo
         run = agent.run(question, after=after)
         while run.pending:
             try:
-                approve = yes or _input(f"Allow {printable(str(run.pending[0]))}? [y/N] ").lower() in ("y", "yes", "是")
+                approve = yes or _input(f"Allow {printable(str(run.pending[0]))}? [y/N] ").lower() in (
+                    "y",
+                    "yes",
+                    "是",
+                )
             except EOFError:
                 say(f"paused: {run.reason} Answer on a terminal, or pass --yes.", "33", 2000)
                 break

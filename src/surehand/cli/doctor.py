@@ -16,13 +16,21 @@ from ..models import EmbeddedModel, resolve_model
 from ..models.weights.library import default_name, installed
 from ..models.weights.presets import DEFAULTS
 
-_FASTER = {"avx512f": "AVX512", "avx_vnni": "AVX_VNNI", "amx_int8": "AMX_INT8", "asimddp": "DOTPROD", "i8mm": "MATMUL_INT8"}
+_FASTER = {
+    "avx512f": "AVX512",
+    "avx_vnni": "AVX_VNNI",
+    "amx_int8": "AMX_INT8",
+    "asimddp": "DOTPROD",
+    "i8mm": "MATMUL_INT8",
+}
 
 
 def register(commands: Any) -> None:
     parser = commands.add_parser("doctor", help="check this machine, the engine and the model")
     parser.add_argument("--model", "-m", help="check this model or server")
-    parser.add_argument("--build", action="store_true", help="compile llama.cpp for this machine, and use it from now on")
+    parser.add_argument(
+        "--build", action="store_true", help="compile llama.cpp for this machine, and use it from now on"
+    )
     parser.set_defaults(command=_doctor)
 
 
@@ -78,7 +86,12 @@ def _doctor(args: argparse.Namespace) -> int:
         build_engine()
     print(f"surehand  {__version__} on Python {platform.python_version()}")
     failed = False
-    for label, check in (("machine", _machine), ("storage", _storage), ("engine", _engine), ("model", _model)):
+    for label, check in (
+        ("machine", _machine),
+        ("storage", _storage),
+        ("engine", _engine),
+        ("model", _model),
+    ):
         try:
             print(f"{label:9} {check(args)}", flush=True)
         except SurehandError as error:

@@ -18,7 +18,12 @@ def register(commands: Any) -> None:
     add = parser.add_argument
     add("cases", nargs="+", help="files of cases, or folders that hold cases.jsonl and tools.py")
     add_agent_flags(parser)
-    add("--out", type=Path, default=Path("surehand-eval"), help="folder for results and reports; a run resumes from it")
+    add(
+        "--out",
+        type=Path,
+        default=Path("surehand-eval"),
+        help="folder for results and reports; a run resumes from it",
+    )
     add("--sample", type=int, metavar="N", help="run only N cases, spread evenly")
     add("--compare", type=Path, metavar="FOLDER", help="compare case by case with an earlier --out folder")
     add("--fail-under", type=float, metavar="PERCENT", help="exit with 1 if a smaller share is solved")
@@ -39,21 +44,34 @@ def _evaluate(args: argparse.Namespace) -> int:
     baseline, model = read_results(args.compare) if args.compare else None, make_model(args)
 
     def agent(beside: Path | None, instructions: str) -> Agent:
-        tools = tool_sources(args.tools) or ([beside] if beside else [])
-        return make_agent(args, model, tools=tools, instructions="\n".join(filter(None, [args.instructions, instructions])))
+        tools = tool_sources(args.tools) or ([str(beside)] if beside else [])
+        return make_agent(
+            args, model, tools=tools, instructions="\n".join(filter(None, [args.instructions, instructions]))
+        )
 
     with own_stdout() as out:
         families = find_families([Path(path) for path in args.cases])
         wait(model.load())
         name = getattr(model, "name", None) or "the default model"
-        flags = ("instructions", "strategy", "max_steps", "max_seconds", "max_tokens", "temperature", "threads")
+        flags = (
+            "instructions",
+            "strategy",
+            "max_steps",
+            "max_seconds",
+            "max_tokens",
+            "temperature",
+            "threads",
+        )
         files = [Path(source).read_bytes() for source in tool_sources(args.tools) if Path(source).is_file()]
         setup = repr((__version__, name, args.model, model.context, files, [getattr(args, flag) for flag in flags]))
         tasks, results = sample(make_tasks(families, agent, setup), args.sample), []
         for result in evaluate(tasks, args.out):
             results.append(result)
             verdict = "solved" if result.solved else f"FAILED: {result.problems[0]}"
-            say(f"[{len(results)}/{len(tasks)}] {result.id} {result.seconds:.1f} s {verdict}", "2" if result.solved else "31")
+            say(
+                f"[{len(results)}/{len(tasks)}] {result.id} {result.seconds:.1f} s {verdict}",
+                "2" if result.solved else "31",
+            )
         comparison = compare(results, baseline) if baseline is not None else None
         report = write_report(args.out, f"{' '.join(args.cases)} on {name}", results, comparison)
         print(json.dumps(report) if args.json else f"{table(results)}\n{comparison or ''}".rstrip(), file=out)

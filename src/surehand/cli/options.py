@@ -13,8 +13,19 @@ from ..models import EmbeddedModel, Model, RemoteModel
 
 def add_agent_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--tools", "-t", action="append", default=[], metavar="NAME,FILE.py", help="built-in names and Python files")
-    add("--model", "-m", help="a preset, hub repository, path or URL (default: $SUREHAND_MODEL, or the best preset)")
+    add(
+        "--tools",
+        "-t",
+        action="append",
+        default=[],
+        metavar="NAME,FILE.py",
+        help="built-in names and Python files",
+    )
+    add(
+        "--model",
+        "-m",
+        help="a preset, hub repository, path or URL (default: $SUREHAND_MODEL, or the best preset)",
+    )
     add("--instructions", "-i", default="", help="standing instructions for the model")
     add("--strategy", default="functions", help="how the model works with tools (default: functions)")
     add("--max-steps", type=int, default=10, help="replies of the model in one turn (default: 10)")
@@ -40,15 +51,17 @@ def make_model(args: argparse.Namespace) -> Model:
 
 def make_agent(args: argparse.Namespace, model: Model, **overrides: Any) -> Agent:
     names = ("instructions", "strategy", "max_steps", "max_seconds", "max_tokens")
-    return Agent(model, **{name: getattr(args, name) for name in names} | {"tools": tool_sources(args.tools)} | overrides)
+    options = {name: getattr(args, name) for name in names}
+    options["tools"] = tool_sources(args.tools)
+    return Agent(model, **options | overrides)
 
 
 @contextmanager
 def own_stdout() -> Iterator[TextIO]:
     """Yield the real stdout. Whatever tools and their child processes print goes to stderr meanwhile."""
-    out = sys.stdout
+    out: TextIO = sys.stdout
     with ExitStack() as stack:
-        if out is sys.__stdout__:
+        if sys.stdout is sys.__stdout__:
             out.flush()
             out = stack.enter_context(open(os.dup(1), "w", encoding=out.encoding, errors="replace"))
             stack.callback(os.dup2, out.fileno(), 1)

@@ -46,7 +46,10 @@ class Trace:
             case CallFinished(call, text, seconds):
                 if call.id not in self._started:
                     say(f"> {call}", "36")
-                say(f"< {text}" + (f" ({seconds:.1f} s)" if seconds >= 0.1 else ""), "31" if call.error else "2")
+                say(
+                    f"< {text}" + (f" ({seconds:.1f} s)" if seconds >= 0.1 else ""),
+                    "31" if call.error else "2",
+                )
             case Said(message) if message.role == "note":
                 say(f"! {message.text}", "33")
             case Notice(text):

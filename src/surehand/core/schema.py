@@ -55,7 +55,10 @@ def lean(schema: Schema) -> Schema:
             inlined += 1
             if reference in inside or inlined > _MAX_INLINED:
                 name = reference.rpartition("/")[2].strip("#") or "object"
-                return {"type": resolve(node, schema).get("type", "object"), "description": f"Another {name}."}
+                return {
+                    "type": resolve(node, schema).get("type", "object"),
+                    "description": f"Another {name}.",
+                }
             node, inside = resolve(node, schema), (*inside, reference)
         node = {k: v for k, v in node.items() if k not in ("title", "$defs", "definitions", "$schema")}
         if node.get("additionalProperties") is False:

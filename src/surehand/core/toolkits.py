@@ -49,7 +49,6 @@ class Instance:
 
     def __init__(self, toolkit: object) -> None:
 
-
         self.object = copy.copy(toolkit)
         self.worker = Worker()
         self._ready, self._lock = not hasattr(toolkit, "setup"), asyncio.Lock()

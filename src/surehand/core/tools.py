@@ -91,14 +91,18 @@ class Tool:
         return self.function(*args, **kwargs)
 
     def mend(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        return coerce(arguments, self.parameters, self.parameters) if _depth(arguments) <= MAX_DEPTH else {}
+        return coerce(arguments, self.parameters, self.parameters) if _depth(arguments) <= MAX_DEPTH else arguments
 
     def bind(self, arguments: dict[str, Any], context: Context) -> tuple[list[Any], dict[str, Any]]:
         """The function's arguments for a call, or a `ToolError` that tells the model what to change."""
+        if _depth(arguments) > MAX_DEPTH:
+            raise ToolError(f"they are nested more than {MAX_DEPTH} levels deep")
         if self._signature:
             return self._signature.bind(self._signature.validate(arguments), context)
         if errors := list(self._validator.iter_errors(arguments))[:5]:
-            raise ToolError("; ".join(f"{'.'.join(map(str, e.path)) or 'arguments'}: {e.message[:200]}" for e in errors))
+            raise ToolError(
+                "; ".join(f"{'.'.join(map(str, e.path)) or 'arguments'}: {e.message[:200]}" for e in errors)
+            )
         return [], json.loads(json.dumps(arguments))  # a copy: the function must not change the log
 
     @functools.cached_property

@@ -36,7 +36,8 @@ class Expected(pydantic.BaseModel, extra="forbid"):
 
     def matches(self, call: Call) -> bool:
         return call.name == self.name and all(
-            key in call.arguments and _plain(call.arguments[key]) == _plain(value) for key, value in self.arguments.items()
+            key in call.arguments and _plain(call.arguments[key]) == _plain(value)
+            for key, value in self.arguments.items()
         )
 
 
@@ -56,7 +57,9 @@ class Case(pydantic.BaseModel, extra="forbid", coerce_numbers_to_str=True):
         """Why the case is not solved. Empty if it is."""
         expected, found = self.calls or [], []
         paired = _pair(expected, calls)
-        found += [f"missing call {Call(e.name, e.arguments)}" for i, e in enumerate(expected) if i not in paired.values()]
+        found += [
+            f"missing call {Call(e.name, e.arguments)}" for i, e in enumerate(expected) if i not in paired.values()
+        ]
         spare = [call for i, call in enumerate(calls) if i not in paired]
         found += [f"unwanted call {call}" for call in spare if self.calls == [] or call.name in self.exactly]
         if self.calls and len(calls) > len(expected) + SPARE_CALLS:
@@ -105,7 +108,9 @@ def read_cases(path: Path) -> list[Case]:
         try:
             data = json.loads(line)
         except (ValueError, RecursionError) as error:
-            raise UsageError(f"{where}: not JSON ({getattr(error, 'msg', 'too deep')}). Put one whole case on each line.") from error
+            raise UsageError(
+                f"{where}: not JSON ({getattr(error, 'msg', 'too deep')}). Put one whole case on each line."
+            ) from error
         if isinstance(data, dict) and (unknown := sorted(data.keys() - Case.model_fields.keys())):
             raise UsageError(f"{where}: unknown field {unknown[0]!r}. {suggest(unknown[0], Case.model_fields)}")
         try:

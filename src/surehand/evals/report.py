@@ -22,9 +22,14 @@ def write_report(folder: Path, title: str, results: Sequence[Result], comparison
         "comparison": comparison and asdict(comparison),
         "cases": [asdict(result) | {"solved": result.solved} for result in results],
     }
-    template = jinja2.Environment(autoescape=True).from_string(Path(__file__).with_name("report.html").read_text("utf-8"))
+    template = jinja2.Environment(autoescape=True).from_string(
+        Path(__file__).with_name("report.html").read_text("utf-8")
+    )
     page = template.render(title=title, headings=HEADINGS, rows=rows, comparison=comparison, failures=failures)
-    for name, text in (("report.json", json.dumps(report, ensure_ascii=False, indent=1)), ("report.html", page)):
+    for name, text in (
+        ("report.json", json.dumps(report, ensure_ascii=False, indent=1)),
+        ("report.html", page),
+    ):
         with atomic(folder / name) as scratch:
             scratch.write_text(text, "utf-8", errors="replace")
     return report

@@ -54,7 +54,11 @@ def attempt(agent: Agent, case: Case) -> Attempt:
             run = agent.resume(run, approve=False)
         if run.error and not isinstance(run.error, ContextOverflow):  # an outage is no verdict: stop, and resume later
             raise run.error
-        calls, lines, tokens = calls + run.calls, [*lines, *transcript(run.events)], tokens + run.usage.generated
+        calls, lines, tokens = (
+            calls + run.calls,
+            [*lines, *transcript(run.events)],
+            tokens + run.usage.generated,
+        )
     assert run
     unanswered = [] if run.status == "answered" else [f"{run.status}: {run.reason}"]
     return Attempt(unanswered + case.problems(calls, run.answer), lines, tokens)
@@ -70,7 +74,9 @@ def make_tasks(families: Sequence[Family], make_agent: Callable[[Path | None, st
             names = [tool.name for tool in agent.tools]
             for name in [*(call.name for call in case.calls or ()), *case.exactly]:
                 if name not in names:
-                    raise UsageError(f"Case {case.id} names {name!r}, which is not among its tools. {suggest(name, names)}")
+                    raise UsageError(
+                        f"Case {case.id} names {name!r}, which is not among its tools. {suggest(name, names)}"
+                    )
             depends = repr((setup, source, [tool.spec for tool in agent.tools], case))
             tasks.append(Task(case.id, case.kind, functools.partial(attempt, agent, case), depends, case.group))
     return tasks

@@ -27,7 +27,13 @@ class Row:
     def cells(self) -> list[str]:
         seconds = "-" if self.seconds_per_solved is None else f"{self.seconds_per_solved:.1f}"
         solved = f"{self.solved}/{self.cases} ({self.share:.0%})"
-        return [self.kind, solved, f"{self.low:.0%} to {self.high:.0%}", seconds, f"{self.tokens_per_case:.0f}"]
+        return [
+            self.kind,
+            solved,
+            f"{self.low:.0%} to {self.high:.0%}",
+            seconds,
+            f"{self.tokens_per_case:.0f}",
+        ]
 
 
 HEADINGS = ["Kind", "Solved", "95% interval", "Seconds per solved", "Tokens per case"]
@@ -44,7 +50,14 @@ def _row(kind: str, units: Sequence[Sequence[Result]]) -> Row:
     solved = sum(all(result.solved for result in unit) for unit in units)
     results = [result for unit in units for result in unit]
     seconds = sum(result.seconds for result in results) / solved if solved else None
-    return Row(kind, solved, len(units), *wilson(solved, len(units)), seconds, sum(r.tokens for r in results) / len(results))
+    return Row(
+        kind,
+        solved,
+        len(units),
+        *wilson(solved, len(units)),
+        seconds,
+        sum(r.tokens for r in results) / len(results),
+    )
 
 
 def summarise(results: Sequence[Result]) -> list[Row]:
@@ -58,7 +71,10 @@ def summarise(results: Sequence[Result]) -> list[Row]:
             groups[result.group].append(result)
     rows = [_row(kind, units) for kind, units in sorted(kinds.items())]
     rows += [_row("groups of rewordings", list(groups.values()))] if groups else []
-    return [*rows, _row("all" if len(counted) == len(results) else f"all but {APART}", [[r] for r in counted])]
+    return [
+        *rows,
+        _row("all" if len(counted) == len(results) else f"all but {APART}", [[r] for r in counted]),
+    ]
 
 
 def table(results: Sequence[Result]) -> str:

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from ..core.messages import Message
+from ..core.messages import Call, Message
 from ..core.tools import Tool
 from .profiles import Profile
 
@@ -33,11 +33,12 @@ def plain_turns(
     """`defuse` is applied to all text that is not ours, so that none of it acts as a tag."""
     turns: list[dict[str, str]] = []
     for message in messages:
-        role, text = "user" if message.role == "note" else message.role, defuse(message.text)
+        role: str = "user" if message.role == "note" else message.role
+        text = defuse(message.text)
         if message.role == "tool":
             role, text = profile.result_role, profile.result_format.format(text)
         elif message.calls:
-            calls = [profile.write(type(c)(defuse(c.name), map_text(c.arguments, defuse))) for c in message.calls]
+            calls = [profile.write(Call(defuse(c.name), map_text(c.arguments, defuse))) for c in message.calls]
             text = "\n".join(filter(None, [text, *calls]))
         # Many templates demand that roles alternate, and results of one step belong in one turn.
         if turns and turns[-1]["role"] == role and (role != "tool" or profile.result_format != "{}"):
@@ -46,7 +47,9 @@ def plain_turns(
             turns.append({"role": role, "content": text})
     additions = [profile.guidance] if tools and profile.guidance else []
     if tools and not profile.lists_tools:
-        additions.append(_TOOLS.format("\n".join(defuse(json.dumps(t.spec["function"], ensure_ascii=False)) for t in tools)))
+        additions.append(
+            _TOOLS.format("\n".join(defuse(json.dumps(t.spec["function"], ensure_ascii=False)) for t in tools))
+        )
     if additions:
         given = [turns.pop(0)["content"]] if turns[0]["role"] == "system" else []
         turns.insert(0, {"role": "system", "content": "\n\n".join(given + additions)})

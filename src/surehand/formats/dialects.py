@@ -25,7 +25,11 @@ def find_tool(name: str, tools: Tools) -> Tool | None:
         return tools[name]
     for written in (name, name.partition(".")[2]):
         key = re.sub(r"[\W_]", "", written).lower()
-        alike = [tools[written]] if written in tools else [t for n, t in tools.items() if re.sub(r"[\W_]", "", n).lower() == key]
+        alike = (
+            [tools[written]]
+            if written in tools
+            else [t for n, t in tools.items() if re.sub(r"[\W_]", "", n).lower() == key]
+        )
         if alike:
             return alike[0] if len(alike) == 1 else None
     return None
@@ -65,7 +69,13 @@ def python_calls(scanner: Scanner, tools: Tools) -> list[Call]:
         if not scanner.take("("):
             raise scanner.fail("'('")
         tool = find_tool(name, tools)
-        calls.append(make_call(name, scanner.pairs(")", 1, tuple(tool.parameters.get("properties", ())) if tool else ()), tools))
+        calls.append(
+            make_call(
+                name,
+                scanner.pairs(")", 1, tuple(tool.parameters.get("properties", ())) if tool else ()),
+                tools,
+            )
+        )
         if listed:
             scanner.separator("]")
         if not listed or scanner.take("]"):

@@ -9,7 +9,12 @@ from llguidance import LLMatcher
 
 from ..core.schema import Schema, map_children
 
-_SPACING = {"item_separator": ", ", "key_separator": ": ", "whitespace_flexible": False, "coerce_one_of": True}
+_SPACING = {
+    "item_separator": ", ",
+    "key_separator": ": ",
+    "whitespace_flexible": False,
+    "coerce_one_of": True,
+}
 _STRUCTURE = {
     *("type", "properties", "required", "additionalProperties", "items", "prefixItems", "enum", "const"),
     *("anyOf", "oneOf", "allOf", "$ref", "$defs", "definitions"),
@@ -52,7 +57,11 @@ def _loosen(node: Schema, keep_rules: bool) -> Schema:
 def json_rules(schema: Schema) -> Iterable[str]:
     """Lark rules for the schema's values, strictest first."""
     fallback = {"type": "object"} if schema.get("type") == "object" else {}
-    attempts: list[Callable[[], Schema]] = [lambda: _loosen(schema, True), lambda: _loosen(schema, False), fallback.copy]
+    attempts: list[Callable[[], Schema]] = [
+        lambda: _loosen(schema, True),
+        lambda: _loosen(schema, False),
+        fallback.copy,
+    ]
     return (rule for attempt in attempts if _compiles(rule := _json_rule(attempt())))
 
 

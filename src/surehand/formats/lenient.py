@@ -4,13 +4,14 @@ Unlike repair libraries, this never completes a value that was cut off, since a 
 """
 
 import json
+import math
 import re
 from typing import Any
 
 from ..core.values import MAX_DEPTH, clean
 
 _GAP = re.compile(r"(?:\s+|//[^\n]*|#[^\n]*|/\*.*?\*/)*", re.DOTALL)
-_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,400})(\.\d+)?([eE][-+]?\d{1,2})?(?![\w.])")
+_NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,400})(\.\d+)?([eE][-+]?\d{1,3})?(?![\w.])")
 _NAME = re.compile(r"[^\W\d][\w.-]*")
 _ESCAPE = re.compile(r"(?:\\u[0-9a-fA-F]{4})+|\\(.)", re.DOTALL)
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "\\": "\\", "/": "/", '"': '"', "'": "'"}
@@ -60,8 +61,8 @@ class Scanner:
             return items
         if (text := self.string()) is not None:
             return text
-        if number := self.match(_NUMBER):
-            return json.loads(number[0])
+        if (number := self.match(_NUMBER)) and abs(parsed := json.loads(number[0])) != math.inf:
+            return parsed
         if (word := _NAME.match(self.text, self.at)) and word[0].lower() in _CONSTANTS:
             self.at = word.end()
             return _CONSTANTS[word[0].lower()]
@@ -101,7 +102,9 @@ class Scanner:
         if opening is None:
             return None
         start, raw = self.at + len(opening), opening.startswith("<")
-        for found in re.compile(("" if raw else r"\\.|") + re.escape(_QUOTES[opening]), re.DOTALL).finditer(self.text, start):
+        for found in re.compile(("" if raw else r"\\.|") + re.escape(_QUOTES[opening]), re.DOTALL).finditer(
+            self.text, start
+        ):
             if found[0] == _QUOTES[opening]:
                 self.at, body = found.end(), self.text[start : found.start()]
                 return body if raw else _ESCAPE.sub(_unescape, body)

@@ -43,10 +43,35 @@ _GUIDANCE = (
 _TAGGED_RESULT = "<tool_response>\n{}\n</tool_response>"
 PROMPTED = Profile("prompted", lists_tools=False, result_role="user", result_format=_TAGGED_RESULT)
 PROFILES = (
-    Profile("smollm3", ("xml_tools", "/no_think"), result_format=_TAGGED_RESULT, guidance=_GUIDANCE, volatile=r"Today Date: .*\n", doubt=0.6, steps=True, eager=0.02, answers=True),
-    Profile("granite", ("<|start_of_role|>", "<tool_call>", "<args-json-object>"), doubt=0.6, steps=True, eager=0.02, answers=True, recap=True),
+    Profile(
+        "smollm3",
+        ("xml_tools", "/no_think"),
+        result_format=_TAGGED_RESULT,
+        guidance=_GUIDANCE,
+        volatile=r"Today Date: .*\n",
+        doubt=0.6,
+        steps=True,
+        eager=0.02,
+        answers=True,
+    ),
+    Profile(
+        "granite",
+        ("<|start_of_role|>", "<tool_call>", "<args-json-object>"),
+        doubt=0.6,
+        steps=True,
+        eager=0.02,
+        answers=True,
+        recap=True,
+    ),
     Profile("hermes", ("<tool_call>", "<args-json-object>", "<tool_response>")),  # Qwen2.5, Qwen3
-    Profile("llama3", ("<|start_header_id|>", "ipython"), opening="", closing="", arguments_key="parameters", parallel=False),
+    Profile(
+        "llama3",
+        ("<|start_header_id|>", "ipython"),
+        opening="",
+        closing="",
+        arguments_key="parameters",
+        parallel=False,
+    ),
 )
 
 

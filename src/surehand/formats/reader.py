@@ -99,7 +99,10 @@ class Gate:
     _STOPS = (*MARKERS, "</think>", "\nAction", "\n**Action")
 
     def __init__(self, tools: Sequence[Tool]) -> None:
-        self._openers = ("<think>", *(("{", "[", "```", "**Action", "**Thought", "**Final", *_LABELS) if tools else ()))
+        self._openers = (
+            "<think>",
+            *(("{", "[", "```", "**Action", "**Thought", "**Final", *_LABELS) if tools else ()),
+        )
         self._openers += tuple(f"{tool.name}(" for tool in tools)
         self._stops = self._STOPS if tools else ("</think>",)
         self._held, self._open, self._shut, self.shown = "", False, False, ""

@@ -28,18 +28,27 @@ def _raise(message: str) -> NoReturn:
     raise jinja2.TemplateError(message)
 
 
-def _tojson(value: Any, indent: int | None = None, **options: Any) -> str:
-    return json.dumps(value, indent=indent, **{"ensure_ascii": False} | options)
+def _tojson(value: Any, indent: int | None = None, ensure_ascii: bool = False, **options: Any) -> str:
+    return json.dumps(value, indent=indent, ensure_ascii=ensure_ascii, **options)
 
 
 class Renderer:
     def __init__(self, template: str, specials: Iterable[str], bos: str = "", eos: str = "") -> None:
         self.profile: Profile = find_profile(template)
         tags = {*specials, "<tool_call>", "</tool_call>", "<tool_response>", "</tool_response>", "</think>"}
-        self._tags = re.compile("|".join(f"{re.escape(t[0])}(?={re.escape(t[1:])})" for t in tags if t[1:] and t.strip()))
-        environment = ImmutableSandboxedEnvironment(trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"])
+        self._tags = re.compile(
+            "|".join(f"{re.escape(t[0])}(?={re.escape(t[1:])})" for t in tags if t[1:] and t.strip())
+        )
+        environment = ImmutableSandboxedEnvironment(
+            trim_blocks=True, lstrip_blocks=True, extensions=["jinja2.ext.loopcontrols"]
+        )
         environment.filters["tojson"] = _tojson
-        environment.globals |= {"raise_exception": _raise, "bos_token": bos, "eos_token": eos, "enable_thinking": False}
+        environment.globals |= {
+            "raise_exception": _raise,
+            "bos_token": bos,
+            "eos_token": eos,
+            "enable_thinking": False,
+        }
         environment.globals["strftime_now"] = lambda pattern: datetime.date.today().strftime(pattern)
         try:  # `generation` tags only mark what training learns from
             self._template = environment.from_string(re.sub(r"(\{%-?\s*)(end)?generation(\s*-?%\})", _as_if, template))
@@ -51,9 +60,13 @@ class Renderer:
 
     def _apply(self, turns: list[dict[str, str]], specs: list[Any] | None = None) -> str:
         try:
-            return self._template.render(messages=turns, add_generation_prompt=True, **({"tools": specs} if specs else {}))
+            return self._template.render(
+                messages=turns, add_generation_prompt=True, **({"tools": specs} if specs else {})
+            )
         except (jinja2.TemplateError, TypeError) as error:
-            raise ModelError(f"The model's chat template refused the conversation ({error}). Try another model.") from error
+            raise ModelError(
+                f"The model's chat template refused the conversation ({error}). Try another model."
+            ) from error
 
     def _shows_system(self) -> bool:
         try:
@@ -81,7 +94,7 @@ class Renderer:
             if turn["role"] == "assistant":
                 turn["content"] = _LEAD + turn["content"]
         specs = [map_text(tool.spec, self.defuse) for tool in tools] if self.profile.lists_tools else None
-        text = self._apply(turns, specs).replace(_LEAD, self._lead) + self._ending
+        text = self._apply(turns, specs).replace(self._lead + _LEAD, _LEAD).replace(_LEAD, self._lead) + self._ending
         if specs and self.profile.volatile and (line := re.search(self.profile.volatile, text)):
             text = text.replace(line[0], "", 1).replace(self._eos, line[0] + self._eos, 1)
         return text

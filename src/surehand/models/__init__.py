@@ -19,7 +19,9 @@ def resolve_model(model: str | os.PathLike[str] | Model | None) -> Model:
     if isinstance(model, Model):
         return model
     if model is not None and not isinstance(model, str | os.PathLike):
-        raise UsageError(f"model= takes a name, a path, a URL or a Model, not {type(model).__name__}. Pass tools as tools=.")
+        raise UsageError(
+            f"model= takes a name, a path, a URL or a Model, not {type(model).__name__}. Pass tools as tools=."
+        )
     name = os.fspath(model or os.environ.get("SUREHAND_MODEL", "")) or None
     if name and name.startswith(("http://", "https://")):
         return RemoteModel(name)

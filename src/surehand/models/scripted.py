@@ -39,4 +39,6 @@ class ScriptedModel(Model):
         pieces = re.findall(r"\s*\S+|\s+", reply.text)
         for piece in [] if reply.problem else pieces:
             yield piece
-        yield replace(reply, usage=Usage(generated=len(pieces) + len(reply.calls))) if reply.usage == Usage() else reply
+        yield (
+            replace(reply, usage=Usage(generated=len(pieces) + len(reply.calls))) if reply.usage == Usage() else reply
+        )

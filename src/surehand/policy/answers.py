@@ -46,7 +46,9 @@ def unsourced_figure(evidence: Evidence, sentence: str) -> str | None:
     for found in _FIGURE.finditer(re.sub(r"(?m)^\s*\d+[.)](\s|$)", "", sentence)):
         value, digits = _number(found[0]), len(found[0].partition(".")[2])
         if value > 1 and not any(round(number, digits) == value for number in known):
-            if not any(abs(abs(number) - value) <= (0.51 * 10**-digits if digits else 0) for number in _derived(evidence)):
+            if not any(
+                abs(abs(number) - value) <= (0.51 * 10**-digits if digits else 0) for number in _derived(evidence)
+            ):
                 return found[0]
     return None
 
@@ -55,7 +57,9 @@ def _facts(evidence: Evidence, message: Message) -> list[Clue]:
     """The values that a result adds to what was asked."""
     [call] = message.calls
     asked = f"{fold(evidence.question)} {fold(call.arguments)}"
-    return [clue for clue in in_focus(evidence, call) if isinstance(clue.value, bool) or not mentions(asked, clue.value)]
+    return [
+        clue for clue in in_focus(evidence, call) if isinstance(clue.value, bool) or not mentions(asked, clue.value)
+    ]
 
 
 def _states(evidence: Evidence, answer: str, clue: Clue) -> bool:
@@ -91,13 +95,23 @@ def left_out(evidence: Evidence, answer: str, every_number: bool) -> str:
     for message in failed if good else evidence.results[:1]:
         [call] = message.calls
         cause = call.error or (call.result.get("error") if isinstance(call.result, dict) else None)
-        cause = as_text(cause or ("没有找到结果。" if is_chinese(evidence.question) else "Nothing was found."))[: 2 * _SHORT]
-        if not answer or not ADMITS.search(answer) or (every_number and len(content(cause) - terms(answer)) > 0 and call.error):
+        cause = as_text(cause or ("没有找到结果。" if is_chinese(evidence.question) else f"{call} found no results."))[
+            : 2 * _SHORT
+        ]
+        if (
+            not answer
+            or not ADMITS.search(answer)
+            or (every_number and len(content(cause) - terms(answer)) > 0 and call.error)
+        ):
             lines.append(cause)
-    computed = any(_number(f) not in {_number(k) for k in _FIGURE.findall(evidence.text)} for f in _FIGURE.findall(answer))
+    computed = any(
+        _number(f) not in {_number(k) for k in _FIGURE.findall(evidence.text)} for f in _FIGURE.findall(answer)
+    )
     passed_on = fold([call.arguments for call in evidence.calls])
     for message in good:
-        facts = [clue for clue in _facts(evidence, message) if not mentions(passed_on, clue.value) or not clue.identifier]
+        facts = [
+            clue for clue in _facts(evidence, message) if not mentions(passed_on, clue.value) or not clue.identifier
+        ]
         missing = [clue for clue in facts if not answer or not _states(evidence, answer, clue)]
         last = any(message is latest for latest in evidence.latest) or (bool(failed) and message is good[-1])
         flat = len(facts) <= 6
@@ -108,7 +122,8 @@ def left_out(evidence: Evidence, answer: str, every_number: bool) -> str:
                 clue
                 for clue in missing
                 if flat and not computed and len(str(clue.value)) <= _SHORT and not mentions(passed_on, clue.value)
-                if clue.about & content(evidence.question) - terms(passed_on) or (every_number and not clue.identifier and (last or not answer))
+                if clue.about & content(evidence.question) - terms(passed_on)
+                or (every_number and not clue.identifier and (last or not answer))
             ]
         if missing:
             lines.append(_quote(message, missing))
@@ -120,7 +135,11 @@ def not_done(evidence: Evidence, sure: bool) -> str:
     if is_chinese(evidence.question):
         verdict = "条件不满足，所以没有执行。" if sure else "查询结果不能确认条件成立，所以还没有执行。仍要执行吗？"
     else:
-        verdict = "The condition is not met, so I did not do it." if sure else "The results do not show that the condition is met, so I have not done it. Shall I go ahead anyway?"
+        verdict = (
+            "The condition is not met, so I did not do it."
+            if sure
+            else "The results do not show that the condition is met, so I have not done it. Shall I go ahead anyway?"
+        )
     return f"{verdict}\n\n{left_out(evidence, '', True)}".strip()
 
 
@@ -128,6 +147,8 @@ def ask_for(evidence: Evidence, parameter: Parameter) -> str:
     clause = re.split(r"[.,;:(，。]", parameter.description)[0].strip()
     if is_chinese(evidence.question):
         return f"请提供{clause if is_chinese(clause) else ' ' + ' '.join(words(parameter.name))}，好吗？"
-    named = re.match(r"(the|an?) ", clause, re.IGNORECASE) and len(clause) < 60 and terms(clause) & terms(parameter.name)
+    named = (
+        re.match(r"(the|an?) ", clause, re.IGNORECASE) and len(clause) < 60 and terms(clause) & terms(parameter.name)
+    )
     wanted = f"the {clause.partition(' ')[2]}" if named else "the " + " ".join(words(parameter.name))
     return f"Could you tell me {re.sub(r'(?<= )no$', 'number', re.sub(r'(?<= )id$', 'ID', wanted))}?"

@@ -22,7 +22,9 @@ _WRITES = terms(
     subscribe switch toggle transfer turn unlock update upload withdraw write"""
 )
 _BARE = terms("id ids no num number code key ref reference identifier name value")
-_IDENTIFYING = terms("id ids no num number code key ref reference identifier uuid sku isbn serial phone mobile email card account tag")
+_IDENTIFYING = terms(
+    "id ids no num number code key ref reference identifier uuid sku isbn serial phone mobile email card account tag"
+)
 _FREE = terms("q query text search keywords term question expression input prompt message body content")
 _OBJECTS = ("a", "an", "the", "one", "all", "it", "this", "your", "some")
 
@@ -32,7 +34,7 @@ def words(name: str) -> list[str]:
 
 
 def subject(name: str) -> set[str]:
-    """What a key or parameter is about: `customer` for `customer_id`."""
+    """What a key or parameter is about: `user` for `user_id`."""
     return terms(name) - _BARE
 
 
@@ -76,14 +78,25 @@ class Card:
 
 def _effects(tool: Tool) -> tuple[bool, str | None]:
     """An unmarked tool counts as a read only where its wording leaves no doubt."""
-    name, said = words(tool.name) or [""], [w.lower() for w in re.findall(r"[\w']+", tool.description)] or [""]
+    name, said = (
+        words(tool.name) or [""],
+        [w.lower() for w in re.findall(r"[\w']+", tool.description)] or [""],
+    )
     if tool.effects or tool.approval:
         return tool.effects == "read" and not tool.approval, None if tool.effects == "read" else name[0]
     acts = len(said) > 1 and said[1] in _OBJECTS
-    if re.match(r"check(s?)(in|out)", "".join(name)) or said[1:2] in (["in"], ["out"]) and said[0].startswith("check"):
+    if re.match(r"check(s?)(in|out)", "".join(name)) or (
+        said[1:2] in (["in"], ["out"]) and said[0].startswith("check")
+    ):
         return False, name[0]
-    second = [w for before, w in zip(name + said, (name + said)[1:], strict=False) if before in ("and", "or", "then") and terms(w) & _WRITES]
-    if terms(name[0]) & (_READS - terms("return report")) or (terms(said[0]) & _READS and name[0] not in ("return", "report")):
+    second = [
+        w
+        for before, w in zip(name + said, (name + said)[1:], strict=False)
+        if before in ("and", "or", "then") and terms(w) & _WRITES
+    ]
+    if terms(name[0]) & (_READS - terms("return report")) or (
+        terms(said[0]) & _READS and name[0] not in ("return", "report")
+    ):
         return not second, second[0] if second else None
     if re.match("查询|查詢|获取|獲取|查找|搜索|搜尋|查看|计算|計算|列出", tool.description):
         return True, None
@@ -93,7 +106,9 @@ def _effects(tool: Tool) -> tuple[bool, str | None]:
         return False, name[0] if acts else None
     # A description that is a noun phrase, such as "Opening hours of a branch", names a result.
     opens = said[0] in ("a", "an", "the", "all", "current", "how", "what", "when", "where", "which", "who")
-    noun = said[0] != name[0] and (len(name) == 1 and name[0] in said or {"of", "in", "for", "whose", "at"} & set(said[1:5]))
+    noun = said[0] != name[0] and (
+        (len(name) == 1 and name[0] in said) or {"of", "in", "for", "whose", "at"} & set(said[1:5])
+    )
     return opens or bool(noun), None
 
 
@@ -106,6 +121,12 @@ def card(tool: Tool) -> Card:
         closed = any("enum" in option or "const" in option or option.get("type") == "boolean" for option in options)
         required = name in tool.parameters.get("required", ())
         parameters[name] = Parameter(
-            name, options[0].get("type"), required, description, closed, identifies(name) and not closed, frozenset(subject(name))
+            name,
+            options[0].get("type"),
+            required,
+            description,
+            closed,
+            identifies(name) and not closed,
+            frozenset(subject(name)),
         )
     return Card(tool, parameters, frozenset(content(f"{tool.name} {tool.description}")), *_effects(tool))

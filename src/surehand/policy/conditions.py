@@ -5,18 +5,37 @@ import re
 from typing import Literal
 
 from ..core.words import terms
-from .evidence import Evidence, came_to_nothing, fold
+from .evidence import Evidence, fold
 from .language import ADMITS, condition, content
 from .leads import in_focus
 
 Verdict = Literal["none", "unchecked", "true", "false", "unclear"]
-_MONTHS = "january february march april may june july august september october november december".split()
+_MONTHS = [
+    "january",
+    "february",
+    "march",
+    "april",
+    "may",
+    "june",
+    "july",
+    "august",
+    "september",
+    "october",
+    "november",
+    "december",
+]
 _AMOUNT = r" *[$€£¥]?(-?\d[\d,]*(?:\.\d+)?)(?![\d:/-])"
 _COMPARISONS = (
     (r"at least|no less than|no fewer than|至少|不少[于於]|不低[于於]", operator.ge),
     (r"at most|no more than|up to|最多|不超[过過]", operator.le),
-    (r"(?:more|greater|higher|larger|longer|older|bigger|heavier) than|over|above|exceeds?|超[过過]|[大高多][于於]", operator.gt),
-    (r"(?:less|fewer|lower|smaller|shorter|cheaper|lighter) than|under|below|[小低少][于於]|不到|不足", operator.lt),
+    (
+        r"(?:more|greater|higher|larger|longer|older|bigger|heavier) than|over|above|exceeds?|超[过過]|[大高多][于於]",
+        operator.gt,
+    ),
+    (
+        r"(?:less|fewer|lower|smaller|shorter|cheaper|lighter) than|under|below|[小低少][于於]|不到|不足",
+        operator.lt,
+    ),
 )
 
 
@@ -41,7 +60,11 @@ def _stated(evidence: Evidence, clause: str) -> bool | None:
     """Whether the results say what the clause does: by a flag or a count of that name, a month, or a value."""
     clues = [clue for message in evidence.results for clue in in_focus(evidence, message.calls[0])]
     claim = content(clause) - terms(fold([call.arguments for call in evidence.calls]))
-    flags = {bool(clue.value) for clue in clues if type(clue.value) in (bool, int) and not clue.identifier and clue.about & claim}
+    flags = {
+        bool(clue.value)
+        for clue in clues
+        if type(clue.value) in (bool, int) and not clue.identifier and clue.about & claim
+    }
     if months := [i for i, name in enumerate(_MONTHS, 1) if re.search(rf"\bin {name}\b", clause, re.IGNORECASE)]:
         flags = {int(month) in months for clue in clues for month in re.findall(r"\d{4}-(\d\d)-\d\d", str(clue.value))}
     if not flags and not re.search(r"\d|\b(than|before|after)\b", clause):
@@ -56,8 +79,12 @@ def check_condition(evidence: Evidence) -> Verdict:
     if not (found := condition(evidence.question)):
         return "none"
     clause, must_hold = found
-    if not any(not came_to_nothing(message) for message in evidence.results):
-        return "unclear" if any(message.role == "tool" for message in evidence.messages) and not evidence.results else "unchecked"
+    if not evidence.fruitful:
+        return (
+            "unclear"
+            if any(message.role == "tool" for message in evidence.messages) and not evidence.results
+            else "unchecked"
+        )
     for words, compare in _COMPARISONS:
         if limit := re.search(f"(?:{words}){_AMOUNT}", clause, re.IGNORECASE):
             outcomes = {compare(number, float(limit[1].replace(",", ""))) for number in _measured(evidence, clause)}

@@ -15,10 +15,19 @@ from ..core.words import terms
 from .catalogue import Card, Parameter, card, identifies, subject
 from .language import content
 
-_CODE = re.compile(r"(?<![A-Za-z0-9@._-])(?:[\w.+-]+@[\w.-]+\w|(?=[A-Za-z0-9_-]*\d)[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*)(?![A-Za-z0-9]|[.:,]\d)", re.ASCII)
+_CODE = re.compile(
+    r"(?<![A-Za-z0-9@._-])(?:[\w.+-]+@[\w.-]+\w|(?=[A-Za-z0-9_-]*\d)[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*)(?![A-Za-z0-9]|[.:,]\d)",
+    re.ASCII,
+)
 _MEASURE = re.compile(r"\d{1,2}|\d{4}-\d\d(-\d\d)?(T.*)?|\d+(st|nd|rd|th|am|pm|[kmc]?[gml]|s|h)|\d+-[a-z]+")
-_NOTHING = re.compile(r"\W*(error|no (results?|match\w*|such)|not found|nothing (was )?found|unknown|the call succeeded and its result is empty)\b|no \w+ (were |was )?found", re.I)
-_LABEL = re.compile(r"(?:(?:my|our|the) ([A-Za-z]+) is|([A-Za-z]+)(?: (?:id|number|no\.?|code|reference)(?: is)?)?):? #?$", re.I)
+_NOTHING = re.compile(
+    r"\W*(error|no (results?|match\w*|such)|not found|nothing (was )?found|unknown|the call succeeded and its result is empty)\b|no \w+ (were |was )?found",
+    re.I,
+)
+_LABEL = re.compile(
+    r"(?:(?:my|our|the) ([A-Za-z]+) is|([A-Za-z]+)(?: (?:id|number|no\.?|code|reference)(?: is)?)?):? #?$",
+    re.I,
+)
 _MAX_CLUES = 400  # for each result
 
 
@@ -96,6 +105,7 @@ class Evidence:
         self.cards = {tool.name: card(tool) for tool in tools}
         self.results = [message for message in self.turn if message.role == "tool"]
         self.calls = finished_calls(self.turn)
+        self.fruitful = [message.calls[0] for message in self.results if not came_to_nothing(message)]
         last = max((i for i, message in enumerate(self.turn) if message.role == "assistant"), default=0)
         self.latest = [message for message in self.turn[last:] if message.role == "tool"]
         """The results of the last step."""
@@ -117,7 +127,11 @@ class Evidence:
             elif message.role == "tool" and not came_to_nothing(message):
                 [call] = message.calls
                 whole = not message.text.startswith("[Result truncated")
-                found = _in_data(jsonable(call.result), "", call.name, call, 0) if whole else _in_excerpt(message.text, call)
+                found = (
+                    _in_data(jsonable(call.result), "", call.name, call, 0)
+                    if whole
+                    else _in_excerpt(message.text, call)
+                )
                 clues += [clue for clue, _ in zip(found, range(_MAX_CLUES), strict=False)]
         return clues
 
@@ -135,15 +149,17 @@ class Evidence:
     def fit(self, clue: Clue, parameter: Parameter) -> int:
         """2 if the clue is labelled as the parameter, 1 if it is an identifier that no other claims, else 0."""
         claims = [claimant for _, claimant in self.claimed(clue)]
-        if parameter in claims and (clue.identifier or not parameter.identifier):
+        if parameter in claims and (clue.identifier or not parameter.identifier or is_code(str(clue.value))):
             return 2
         if claims or not (parameter.identifier and parameter.takes(clue.value)):
             return 0
         if not clue.key and not clue.call and parameter.kind == "string" and re.fullmatch(r"\d{1,4}", clue.value):
-            return int(clue.value in re.findall(r"(?:#|id |number |no\.? )(\d+)", self.said))  # or else a year, an amount
+            return int(
+                clue.value in re.findall(r"(?:#|id |number |no\.? )(\d+)", self.said)
+            )  # or else a year, an amount
         if not clue.key or identifies(clue.key):
             return int(clue.identifier)
-        accepted = [c.arguments[parameter.name] for c in self.calls if parameter.name in c.arguments and c.error is None]
+        accepted = [call.arguments[parameter.name] for call in self.fruitful if parameter.name in call.arguments]
         alike = len(str(clue.value)) > 2 and any(_shape(value) == _shape(clue.value) for value in accepted)
         return int(alike or (clue.identifier and bool(terms(clue.within) & parameter.subject)))
 

@@ -1,5 +1,6 @@
 """Which values could go into which parameter next."""
 
+import re
 from typing import Any
 
 from ..core.messages import Call
@@ -59,28 +60,39 @@ def leads(evidence: Evidence, card: Card, parameter: Parameter) -> list[Clue]:
 def _served(evidence: Evidence, value: Any, parameter: Parameter) -> bool:
     """Whether a tool has accepted this value as something else, which shows what it is."""
     return any(
-        call.error is None and fold(value) == fold(given) and name != parameter.name
-        for call in evidence.calls
+        fold(value) == fold(given) and name != parameter.name
+        for call in evidence.fruitful
         for name, given in call.arguments.items()
     )
 
 
 def fresh_values(evidence: Evidence, card: Card, parameter: Parameter) -> list[Clue]:
-    """Short texts of the last results that the tool has not had: `node` may be what `hostname` takes."""
+    """Short texts of the last results that the tool has not had, since a key need not be named like a parameter."""
     clues = [clue for message in evidence.latest for clue in in_focus(evidence, message.calls[0])]
     return [
         clue
         for clue in clues
         if clue.key and isinstance(clue.value, str) and len(clue.value) <= 60 and parameter.takes(clue.value)
-        if not (parameter.identifier or parameter.free or evidence.used(card.tool.name, clue.value) or evidence.claimed(clue))
+        if bool(re.match(r"\d+[-:]\d", clue.value)) == bool(parameter.subject & terms("date day time when start end"))
+        if not (
+            parameter.identifier
+            or parameter.free
+            or evidence.used(card.tool.name, clue.value)
+            or evidence.claimed(clue)
+        )
     ]
 
 
 def passed_over(evidence: Evidence, value: Any) -> bool:
     """Whether a value belongs to a listed item other than the one that the question singles out."""
     clues = [clue for clue in evidence.clues if fold(clue.value) == fold(value)]
-    return bool(clues) and not CHOOSES.search(evidence.question) and all(
-        clue.call and clue.record and len(meant := _meant(evidence, clue.call)) == 1 and clue.record not in meant for clue in clues
+    return (
+        bool(clues)
+        and not CHOOSES.search(evidence.question)
+        and all(
+            clue.call and clue.record and len(meant := _meant(evidence, clue.call)) == 1 and clue.record not in meant
+            for clue in clues
+        )
     )
 
 
@@ -91,7 +103,8 @@ def producers(evidence: Evidence, parameter: Parameter) -> list[Card]:
         card
         for card in evidence.cards.values()
         if card.reads and card.tool.name not in called and terms(card.tool.name) & parameter.subject
-        if not any(own.subject & parameter.subject and own.identifier for own in card.required) and is_ready(evidence, card)
+        if not any(own.subject & parameter.subject and own.identifier for own in card.required)
+        and is_ready(evidence, card)
     ]
 
 

@@ -15,8 +15,13 @@ from .leads import fresh_values, is_ambiguous, leads, passed_over, producers
 
 _PENDING = re.compile(r"\b(pending|running|queued|in.progress|processing|not ready|waiting)\b", re.I)
 _PASSING = re.compile(r"again|retry|timed? ?out|temporar|unavailable|busy|rate.limit|connection|\b50[23]\b", re.I)
-_PLACEHOLDER = re.compile(r"|unknown|none|null|n/a|string|<.*>|\[.*\]|\{\w*\}|(your|my|user|the|example|sample)[_'].*|\w+_(id|name|here)", re.I)
-_NUMBER_WORDS = re.compile(r"\b(one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|\w+ty|hundred|thousand|million|half|dozen)\b|[一二两三四五六七八九十百千万]")
+_PLACEHOLDER = re.compile(
+    r"|unknown|none|null|n/a|string|<.*>|\[.*\]|\{\w*\}|(your|my|user|the|example|sample)[_'].*|\w+_(id|name|here)",
+    re.I,
+)
+_NUMBER_WORDS = re.compile(
+    r"\b(one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|\w+ty|hundred|thousand|million|half|dozen)\b|[一二两三四五六七八九十百千万]"
+)
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,9 @@ def _repeats(evidence: Evidence, card: Card, call: Call) -> bool:
         if done.name == call.name:
             changed = [value for name, value in call.arguments.items() if fold(value) != fold(done.arguments.get(name))]
             if card.verb and not failed:  # one order makes one change, unless it names more
-                if not changed or not (SEVERAL.search(evidence.question) or any(mentions(evidence.said, v) for v in changed)):
+                if not changed or not (
+                    SEVERAL.search(evidence.question) or any(mentions(evidence.said, v) for v in changed)
+                ):
                     return True
             elif not changed and call.arguments.keys() == done.arguments.keys():
                 return not (_PASSING if failed else _PENDING).search(message.text[:200])
@@ -47,14 +54,23 @@ def _invented(evidence: Evidence, card: Card, parameter: Parameter, value: Any, 
     if parameter.closed or isinstance(value, bool | dict) or value is None:
         return False
     if isinstance(value, list):
-        codes = [item for item in value if isinstance(item, str) and is_code(item) and parameter.identifier | ("@" in item)]
+        codes = [
+            item for item in value if isinstance(item, str) and is_code(item) and parameter.identifier | ("@" in item)
+        ]
         return not all(mentions(evidence.text, code) for code in codes)
     text, own = str(value).strip(), terms(parameter.name)
-    if _PLACEHOLDER.fullmatch(text) or (content(text) & own and content(text) <= own | card.words and not parameter.free):
+    if _PLACEHOLDER.fullmatch(text) or (
+        content(text) & own and content(text) <= own | card.words and not parameter.free
+    ):
         return not (text and fold(text) in evidence.found) and (parameter.required or bool(text))
     coded = bool(re.search(r"\d|@", text))
     if mentions(evidence.text, value):
-        return parameter.identifier and doubtful and not coded and not any(fold(c.value) == fold(text) for c in evidence.clues)
+        return (
+            parameter.identifier
+            and doubtful
+            and not coded
+            and not any(fold(c.value) == fold(text) for c in evidence.clues)
+        )
     if (parameter.identifier and coded) or ("@" in text and is_code(text)):
         digits = re.sub(r"\D", "", text)  # a country code may be added to a telephone number
         return not (text.startswith("+") and any(mentions(evidence.text, digits[n:]) for n in (1, 2, 3)))
@@ -73,17 +89,33 @@ def _mistyped(evidence: Evidence, parameter: Parameter, value: Any) -> bool:
         return False
     text, clues = fold(value), [clue for clue in evidence.clues if fold(clue.value) == fold(value)]
     if parameter.identifier:
-        if (parameter.subject == {"email"} and "@" not in text) or re.fullmatch(r"\d{4}-\d\d-\d\d", text) or passed_over(evidence, value):
+        if (
+            (parameter.subject == {"email"} and "@" not in text)
+            or re.fullmatch(r"\d{4}-\d\d-\d\d", text)
+            or passed_over(evidence, value)
+        ):
             return True
         if parameter.name.lower().endswith("id") and " " in text and not any(clue.identifier for clue in clues):
             return True
         if isinstance(value, str) and not clues:  # only a part of the identifier was copied
-            return any(text in fold(clue.value) for clue in evidence.clues if evidence.fit(clue, parameter) and not text.isdigit())
-    elif parameter.kind == "string" and clues and all(type(clue.value) in (int, float) and not clue.identifier for clue in clues):
+            return any(
+                text in fold(clue.value)
+                for clue in evidence.clues
+                if evidence.fit(clue, parameter) and not text.isdigit()
+            )
+    elif (
+        parameter.kind == "string"
+        and clues
+        and all(type(clue.value) in (int, float) and not clue.identifier for clue in clues)
+    ):
         return not mentions(evidence.said, value) and not any(clue.about & parameter.subject for clue in clues)
     claims = [claim for clue in clues if clue.identifier for claim in evidence.claimed(clue) if claim[1].identifier]
     refused = {m.calls[0].name for m in evidence.results if came_to_nothing(m)}
-    if not claims or not parameter.subject or any(own == parameter or card.tool.name in refused for card, own in claims):
+    if (
+        not claims
+        or not parameter.subject
+        or any(own == parameter or card.tool.name in refused for card, own in claims)
+    ):
         return False
     return not any(clue.about & (terms(parameter.description) | parameter.subject) for clue in clues)
 
@@ -91,9 +123,19 @@ def _mistyped(evidence: Evidence, parameter: Parameter, value: Any) -> bool:
 def _against_write(evidence: Evidence, card: Card, cautious: bool) -> Objection | None:
     verb = card.verb or ""
     asked = terms(verb) & terms(evidence.said)
-    ordered_by_result = not asked and (card.tool.name.casefold() in evidence.found or terms(verb) & terms(evidence.found))
+    ordered_by_result = not asked and (
+        card.tool.name.casefold() in evidence.found or terms(verb) & terms(evidence.found)
+    )
     inquiry = only_inquires(evidence.question) and not terms(verb) & terms(evidence.instructions)
-    if forbids(evidence.question, verb) or inquiry or (ordered_by_result and not is_chinese(evidence.question) and not card.words & content(evidence.question) - content(evidence.found)):
+    if (
+        forbids(evidence.question, verb)
+        or inquiry
+        or (
+            ordered_by_result
+            and not is_chinese(evidence.question)
+            and not card.words & content(evidence.question) - content(evidence.found)
+        )
+    ):
         return Objection("unrequested")
     verdict = check_condition(evidence)
     if verdict == "unchecked" and any(other.reads for other in evidence.cards.values()):
@@ -113,7 +155,9 @@ def review(evidence: Evidence, call: Call, doubtful: Collection[str], forced: bo
         if parameter := card.parameters.get(name):
             if _invented(evidence, card, parameter, value, name in doubtful):
                 return Objection("invented", parameter)
-            if _mistyped(evidence, parameter, value) or ((forced or card.verb) and _unfounded(evidence, card, parameter, value, forced)):
+            if _mistyped(evidence, parameter, value) or (
+                (forced or card.verb) and _unfounded(evidence, card, parameter, value, forced)
+            ):
                 return Objection("mistyped", parameter)
     if _repeats(evidence, card, call):
         return Objection("repeat", card.required[0] if forced and len(card.required) == 1 else None)
@@ -123,12 +167,22 @@ def review(evidence: Evidence, call: Call, doubtful: Collection[str], forced: bo
 def _unfounded(evidence: Evidence, card: Card, parameter: Parameter, value: Any, forced: bool) -> bool:
     """A forced call needs an identifier that fits. A write needs a sure one, if a read could supply that."""
     if not parameter.identifier:
-        return forced and parameter.kind == "string" and not parameter.free and str(value).isdigit() and len(str(value)) > 4
+        return (
+            forced
+            and parameter.kind == "string"
+            and not parameter.free
+            and str(value).isdigit()
+            and len(str(value)) > 4
+        )
     clues = [clue for clue in evidence.clues if fold(clue.value) == fold(value)]
     fit = max((evidence.fit(clue, parameter) for clue in clues), default=0)
     if card.verb and fit < 2 and not mentions(evidence.said, value) and producers(evidence, parameter):
         return True
-    return forced and parameter.required and fit < max([1, *(evidence.fit(c, parameter) for c in leads(evidence, card, parameter))])
+    return (
+        forced
+        and parameter.required
+        and fit < max([1, *(evidence.fit(c, parameter) for c in leads(evidence, card, parameter))])
+    )
 
 
 def replacements(evidence: Evidence, call: Call, objection: Objection, forced: bool) -> list[Any]:

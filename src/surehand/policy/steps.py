@@ -28,7 +28,9 @@ def new_steps(evidence: Evidence) -> list[Card]:
 def _wanted(evidence: Evidence) -> list[str]:
     """The tools that the model first went for, and lacked a value for."""
     first = evidence.results[0]
-    return [call.towards for call in evidence.calls if call.towards] + ([first.calls[0].name] if came_to_nothing(first) else [])
+    return [call.towards for call in evidence.calls if call.towards] + (
+        [first.calls[0].name] if came_to_nothing(first) else []
+    )
 
 
 def _new(evidence: Evidence, call: Call) -> list[Clue]:
@@ -36,7 +38,7 @@ def _new(evidence: Evidence, call: Call) -> list[Clue]:
 
 
 def open_goals(evidence: Evidence) -> list[Card]:
-    reached = {m.calls[0].name for m in evidence.results if not came_to_nothing(m)}
+    reached = {call.name for call in evidence.fruitful}
     return [evidence.cards[name] for name in _wanted(evidence) if name not in reached and name in evidence.cards]
 
 
@@ -44,7 +46,11 @@ def ready_goals(evidence: Evidence) -> list[Card]:
     """Open goals that the last results may have supplied a value for."""
     if any(is_ambiguous(evidence, m.calls[0]) for m in evidence.latest) or len(evidence.calls) >= MAX_CALLS:
         return []
-    return [card for card in open_goals(evidence) if is_ready(evidence, card) and (_linked(evidence, card) or _fed(evidence, card) or card.verb)]
+    return [
+        card
+        for card in open_goals(evidence)
+        if is_ready(evidence, card) and (_linked(evidence, card) or _fed(evidence, card) or card.verb)
+    ]
 
 
 def _linked(evidence: Evidence, card: Card) -> bool:
@@ -79,7 +85,11 @@ def is_settled(evidence: Evidence) -> bool:
             return True
         for clue in in_focus(evidence, call):
             takers = [card for card, _ in evidence.claimed(clue) if card.tool.name != call.name]
-            if clue.about & asked and clue.key and not (takers or identifies(clue.key) or mentions(evidence.said, clue.value)):
+            if (
+                clue.about & asked
+                and clue.key
+                and not (takers or identifies(clue.key) or mentions(evidence.said, clue.value))
+            ):
                 return True
     return False
 
@@ -97,8 +107,12 @@ def unanswered(evidence: Evidence) -> set[str]:
 
 def given_steps(evidence: Evidence) -> list[Card]:
     """New reads for an identifier in the question that no tool has accepted yet, going by the word before it."""
-    passed = fold([m.calls[0].arguments for m in evidence.results if not came_to_nothing(m)])
-    given = [c for c in evidence.clues if not c.call and mentions(fold(evidence.question), c.value) and not mentions(passed, c.value)]
+    passed = fold([call.arguments for call in evidence.fruitful])
+    given = [
+        c
+        for c in evidence.clues
+        if not c.call and mentions(fold(evidence.question), c.value) and not mentions(passed, c.value)
+    ]
     tried = {name for call in evidence.calls for name in call.arguments}
     return [
         card
@@ -111,7 +125,7 @@ def given_steps(evidence: Evidence) -> list[Card]:
 
 def named_steps(evidence: Evidence) -> list[Card]:
     """Tools not yet called that the request or the instructions speak of, or whose identifier the user gave."""
-    called = [evidence.cards.get(m.calls[0].name) for m in evidence.results if not came_to_nothing(m)]
+    called = [evidence.cards.get(call.name) for call in evidence.fruitful]
     asked = content(f"{evidence.question} {evidence.instructions}") - _answered_keys(evidence)
     asked -= terms(fold([call.arguments for call in evidence.calls]))
     asked = asked.difference(*(terms(card.tool.name) for card in called if card))
@@ -145,13 +159,20 @@ def other_takers(evidence: Evidence, insist: bool) -> list[Card]:
         return []
     takers = []
     for name, value in miss.arguments.items():
-        labelled = any(fold(c.value) == fold(value) and evidence.fit(c, own.parameters[name]) == 2 for c in evidence.clues if name in own.parameters)
+        labelled = any(
+            fold(c.value) == fold(value) and evidence.fit(c, own.parameters[name]) == 2
+            for c in evidence.clues
+            if name in own.parameters
+        )
         if not labelled and isinstance(value, str | int):
             takers += [
                 card
                 for card in new_steps(evidence)
                 if len(misses) == 1 or insist or is_code(str(value))
-                if any(p.name not in tried and p.takes(value) and p.identifier == is_code(str(value)) and not p.closed for p in card.required)
+                if any(
+                    p.name not in tried and p.takes(value) and p.identifier == is_code(str(value)) and not p.closed
+                    for p in card.required
+                )
             ]
     return takers
 
@@ -160,7 +181,11 @@ def first_steps(evidence: Evidence, lacking: Parameter | None = None) -> list[Ca
     """Reads that could supply a value which the model had to make up."""
     asked = content(evidence.question)
     unknown = asked.difference(*(card.words for card in evidence.cards.values()))
-    anchored = names_something(evidence.question) or evidence.found or (len(unknown) >= 2 and not is_personal(evidence.question))
+    anchored = (
+        names_something(evidence.question)
+        or evidence.found
+        or (len(unknown) >= 2 and not is_personal(evidence.question))
+    )
     cards = [card for card in new_steps(evidence) if (anchored if card.required else card.words & asked)]
     keyed = [card for card in cards if any(parameter.identifier for parameter in card.required)]
     makers = producers(evidence, lacking) if lacking else []
@@ -169,7 +194,11 @@ def first_steps(evidence: Evidence, lacking: Parameter | None = None) -> list[Ca
 
 def ordered_writes(evidence: Evidence) -> list[Card]:
     """Changes that the user ordered in the tool's own word, and that only waited for a look-up."""
-    if not evidence.latest or any(map(came_to_nothing, evidence.latest)) or check_condition(evidence) not in ("none", "true"):
+    if (
+        not evidence.latest
+        or any(map(came_to_nothing, evidence.latest))
+        or check_condition(evidence) not in ("none", "true")
+    ):
         return []
     if any(evidence.cards[call.name].verb for call in evidence.calls if call.name in evidence.cards):
         return []
@@ -190,15 +219,32 @@ def next_page(evidence: Evidence) -> Call | None:
     card = evidence.cards.get(call.name)
     if not (card and not card.verb and isinstance(call.result, dict)):
         return None
-    names = [n for n in re.findall(r"(?<=[^.?!] )[A-Z][\w-]+|\b\w*\d[\w-]*", evidence.question) if not mentions(fold(call.arguments), n)]
-    sought = any(not mentions(evidence.found, name) for name in names) if names else not is_chinese(evidence.question) and bool(unanswered(evidence))
+    names = [
+        n
+        for n in re.findall(r"(?<=[^.?!] )[A-Z][\w-]+|\b\w*\d[\w-]*", evidence.question)
+        if not mentions(fold(call.arguments), n)
+    ]
+    sought = (
+        any(not mentions(evidence.found, name) for name in names)
+        if names
+        else not is_chinese(evidence.question) and bool(unanswered(evidence))
+    )
     for name, parameter in card.parameters.items():
-        if sought and terms(name) & terms("page cursor offset token after") and not terms(name) & terms("size per limit"):
+        if (
+            sought
+            and terms(name) & terms("page cursor offset token after")
+            and not terms(name) & terms("size per limit")
+        ):
             following = [v for k, v in call.result.items() if "next" in words(str(k)) and v and parameter.takes(v)]
             now = call.arguments.get(name, 1)
             totals = [v for k, v in call.result.items() if "pages" in words(str(k)) and isinstance(v, int)]
             more = any(v is True for k, v in call.result.items() if {"more", "next"} & set(words(str(k))))
-            if not following and "page" in name.lower() and isinstance(now, int) and (more or (totals and now < totals[0])):
+            if (
+                not following
+                and "page" in name.lower()
+                and isinstance(now, int)
+                and (more or (totals and now < totals[0]))
+            ):
                 following = [now + 1]
             if following and following[0] is not True and following[0] != call.arguments.get(name):
                 return Call(call.name, card.tool.mend(call.arguments | {name: following[0]}))

@@ -18,7 +18,7 @@ Number = Fraction | float
 
 
 def _power(base: Number, exponent: Number) -> Number:
-    if isinstance(base, Fraction) and abs(exponent) * (_bits(base) - 1) > MAX_BITS:
+    if isinstance(base, Fraction) and abs(float(exponent)) * (_bits(base) - 1) > MAX_BITS:
         return float(base) ** float(exponent)
     return base**exponent
 
@@ -37,7 +37,7 @@ def _whole(function: Callable[..., Any], limit: float = math.inf) -> Callable[..
 def _round(number: Number, digits: Number = 0) -> Number:
     """Halves go away from zero, as on paper."""
     scale = Fraction(10) ** max(-300, min(300, int(digits)))
-    return math.floor(abs(number) * scale + Fraction(1, 2)) / scale * (1 if number >= 0 else -1)
+    return math.floor(abs(Fraction(number)) * scale + Fraction(1, 2)) / scale * (1 if number >= 0 else -1)
 
 
 _OPERATORS: dict[type, Callable[..., Any]] = {

@@ -6,7 +6,12 @@ from datetime import datetime
 from ..core.errors import ToolError
 from ..core.tools import tool
 
-_UNLISTED = {"beijing": "Asia/Shanghai", "china": "Asia/Shanghai", "北京": "Asia/Shanghai", "上海": "Asia/Shanghai"}
+_UNLISTED = {
+    "beijing": "Asia/Shanghai",
+    "china": "Asia/Shanghai",
+    "北京": "Asia/Shanghai",
+    "上海": "Asia/Shanghai",
+}
 
 
 def _zone(name: str) -> zoneinfo.ZoneInfo:
@@ -26,4 +31,9 @@ def current_time(timezone: str | None = None) -> dict[str, str]:
         timezone: A zone like Europe/Paris. Leave it out for local time.
     """
     now = datetime.now(_zone(timezone)) if timezone and timezone != "local" else datetime.now().astimezone()
-    return {"date": f"{now:%Y-%m-%d}", "weekday": f"{now:%A}", "time": f"{now:%H:%M}", "timezone": str(now.tzinfo)}
+    return {
+        "date": f"{now:%Y-%m-%d}",
+        "weekday": f"{now:%A}",
+        "time": f"{now:%H:%M}",
+        "timezone": str(now.tzinfo),
+    }

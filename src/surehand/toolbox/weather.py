@@ -11,13 +11,31 @@ from ..core.tools import tool
 
 _SKY = {  # WMO codes
     **{0: "clear", 1: "mainly clear", 2: "partly cloudy", 3: "overcast", 45: "fog", 48: "freezing fog"},
-    **{51: "light drizzle", 53: "drizzle", 55: "heavy drizzle", 56: "freezing drizzle", 57: "freezing drizzle"},
+    **{
+        51: "light drizzle",
+        53: "drizzle",
+        55: "heavy drizzle",
+        56: "freezing drizzle",
+        57: "freezing drizzle",
+    },
     **{61: "light rain", 63: "rain", 65: "heavy rain", 66: "freezing rain", 67: "freezing rain"},
-    **{71: "light snow", 73: "snow", 75: "heavy snow", 77: "snow grains", 85: "snow showers", 86: "snow showers"},
+    **{
+        71: "light snow",
+        73: "snow",
+        75: "heavy snow",
+        77: "snow grains",
+        85: "snow showers",
+        86: "snow showers",
+    },
     **{80: "light showers", 81: "showers", 82: "violent showers", 95: "thunderstorm"},
     **{96: "thunderstorm with hail", 99: "thunderstorm with hail"},
 }
-_NOW = {"celsius": "temperature_2m", "sky": "weather_code", "humidity_percent": "relative_humidity_2m", "wind_kmh": "wind_speed_10m"}
+_NOW = {
+    "celsius": "temperature_2m",
+    "sky": "weather_code",
+    "humidity_percent": "relative_humidity_2m",
+    "wind_kmh": "wind_speed_10m",
+}
 _DAILY = {"sky": "weather_code", "min_celsius": "temperature_2m_min", "max_celsius": "temperature_2m_max"}
 
 
@@ -41,8 +59,13 @@ def _locate(url: str, place: str) -> dict[str, Any]:
         *outer, city = re.split("省|自治区", name)
         regions += outer
         city = city.removesuffix("市") or name
-        names = [city, city + "市"]  # two characters must match exactly, and many villages share a city's name
-    hits = [hit for n in names for hit in _get(url, name=n, count=10, language="zh" if chinese else "en").get("results", ())]
+        names = [
+            city,
+            city + "市",
+        ]  # two characters must match exactly, and many villages share a city's name
+    hits = [
+        hit for n in names for hit in _get(url, name=n, count=10, language="zh" if chinese else "en").get("results", ())
+    ]
     if not hits:
         raise ToolError(f"No place named {place!r} was found. Try the city's name alone, or in English.")
 
@@ -64,7 +87,9 @@ def make_weather(
     forecast_url: str = "https://api.open-meteo.com/v1/forecast",
 ) -> Callable[..., dict[str, Any]]:
     @tool(effects="read")
-    def weather(city: Annotated[str, Field(min_length=1)], days: Annotated[int, Field(ge=0, le=7)] = 0) -> dict[str, Any]:
+    def weather(
+        city: Annotated[str, Field(min_length=1)], days: Annotated[int, Field(ge=0, le=7)] = 0
+    ) -> dict[str, Any]:
         """Get the current weather in a city, and its forecast.
 
         Args:
@@ -76,7 +101,10 @@ def make_weather(
             if days:
                 query |= {"daily": ",".join(_DAILY.values()), "forecast_days": days + 1}
             data = _get(forecast_url, current=",".join(_NOW.values()), **query)
-            report = {"place": ", ".join(filter(None, [place["name"], place.get("country")])), **_named(_NOW, data["current"])}
+            report = {
+                "place": ", ".join(filter(None, [place["name"], place.get("country")])),
+                **_named(_NOW, data["current"]),
+            }
             for i, day in enumerate(data["daily"]["time"] if days else ()):
                 report[day] = _named(_DAILY, {key: values[i] for key, values in data["daily"].items()})
         except (KeyError, TypeError, IndexError) as error:

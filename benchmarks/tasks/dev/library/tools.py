@@ -25,9 +25,7 @@ def search_catalog(title: str) -> list[dict]:
         title: All or part of the title.
     """
     text = title.lower().strip(" '\"")
-    return [
-        {"id": n, "title": b[0]} for n, b in _BOOKS.items() if text in b[0].lower() or b[0].lower() in text
-    ]
+    return [{"id": n, "title": b[0]} for n, b in _BOOKS.items() if text in b[0].lower() or b[0].lower() in text]
 
 
 def get_availability(book_id: int) -> dict:

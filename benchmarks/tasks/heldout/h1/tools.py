@@ -31,9 +31,7 @@ def lookup_pet(pet_name: str) -> list[dict]:
     """
     text = _ALIASES.get(pet_name.strip(), pet_name.lower())
     return [
-        {"chart": n, "name": p[0], "species": p[1], "owner": p[2]}
-        for n, p in _PETS.items()
-        if p[0].lower() in text
+        {"chart": n, "name": p[0], "species": p[1], "owner": p[2]} for n, p in _PETS.items() if p[0].lower() in text
     ]
 
 

@@ -79,6 +79,4 @@ def fixture(team_id: int, which: Literal["next", "last"] = "next") -> dict:
 
 def news(query: str) -> list[str]:
     """Search league news and fan posts."""
-    return (
-        list(_NEWS) if any(word in query.lower() for word in ("cup", "final", "crowd", "attendance")) else []
-    )
+    return list(_NEWS) if any(word in query.lower() for word in ("cup", "final", "crowd", "attendance")) else []

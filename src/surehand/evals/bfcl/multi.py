@@ -69,9 +69,7 @@ def _tools(case: Case, world: str, turns: list[list[Call]]) -> list[Tool]:
 
         return replace(tool, function=function)
 
-    functions = [
-        function for name in classes for function in read_lines(f"multi_turn_func_doc/{files[name]}")
-    ]
+    functions = [function for name in classes for function in read_lines(f"multi_turn_func_doc/{files[name]}")]
     return [connect(tool) for tool in make_tools(functions)]
 
 

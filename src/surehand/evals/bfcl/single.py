@@ -66,8 +66,6 @@ def attempt(model: Model, case: Case) -> Attempt:
     except ContextOverflow as error:
         return Attempt([f"not asked: {error}"], lines)
     calls = () if reply.problem else reply.calls
-    lines += [
-        f"{role}: {text}" for role, text in (("assistant", reply.text), ("note", reply.problem)) if text
-    ]
+    lines += [f"{role}: {text}" for role, text in (("assistant", reply.text), ("note", reply.problem)) if text]
     problems = [*judge(case, calls), *_breaches(tools, calls)]
     return Attempt(problems, [*lines, record([calls])], reply.usage.generated)

@@ -16,9 +16,7 @@ DEFAULT_CATEGORIES = ("simple", "multiple", "parallel", "parallel-multiple", "ir
 _LAST_DIGITS = {"odd": "13579", "even": "02468", "all": "0123456789"}
 
 
-def make_tasks(
-    model: Model, categories: Sequence[str], half: Literal["odd", "even", "all"], setup: str
-) -> list[Task]:
+def make_tasks(model: Model, categories: Sequence[str], half: Literal["odd", "even", "all"], setup: str) -> list[Task]:
     """`half` goes by the number that ends a case's id. The first use downloads the cases."""
     for category in categories:
         if category not in SETS:
@@ -27,14 +25,10 @@ def make_tasks(
         raise UsageError(f"{half!r} is no half of the cases. {suggest(half, _LAST_DIGITS)}")
     tasks = []
     for category in dict.fromkeys(categories):
-        cases = [
-            case for name in SETS[category] for case in read_cases(name) if case.id[-1] in _LAST_DIGITS[half]
-        ]
+        cases = [case for name in SETS[category] for case in read_cases(name) if case.id[-1] in _LAST_DIGITS[half]]
         if category == "multi-turn":
             multi.require_apis(cases)
         attempt = multi.attempt if category == "multi-turn" else single.attempt
         for case in cases:
-            tasks.append(
-                Task(case.id, category, functools.partial(attempt, model, case), repr((setup, VERSION, case)))
-            )
+            tasks.append(Task(case.id, category, functools.partial(attempt, model, case), repr((setup, VERSION, case))))
     return tasks

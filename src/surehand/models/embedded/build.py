@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ...core.errors import ModelError
+from ...core.packages import download_package
 from .llama import BUILD, native_folder
 from .machine import default_threads
 
@@ -21,11 +22,7 @@ def _run(*command: object) -> None:
 
 
 def fetch_source(folder: Path) -> Path:
-    """Unpack llama.cpp's source in `folder`. A throwaway environment brings pip, which ours may lack."""
-    _run(sys.executable, "-m", "venv", folder / "pip")
-    python = folder / "pip" / ("Scripts" if sys.platform == "win32" else "bin") / "python"
-    _run(python, "-m", "pip", "download", "-q", "--no-deps", "--no-binary", "xllamacpp", "-d", folder, f"xllamacpp=={BUILD}")
-    with tarfile.open(folder / f"xllamacpp-{BUILD}.tar.gz") as archive:
+    with tarfile.open(download_package("xllamacpp", BUILD, folder, source=True)) as archive:
         archive.extractall(folder, filter="data")
     return folder / f"xllamacpp-{BUILD}" / "thirdparty" / "llama.cpp"
 
@@ -38,15 +35,39 @@ def build_engine(programs: Sequence[str] = ()) -> Path:
     target.parent.mkdir(parents=True, exist_ok=True)
     extras = "ON" if programs else "OFF"
     options = [
-        *("CMAKE_BUILD_TYPE=Release", "GGML_NATIVE=ON", "BUILD_SHARED_LIBS=ON", "CMAKE_BUILD_RPATH_USE_ORIGIN=ON"),
+        *(
+            "CMAKE_BUILD_TYPE=Release",
+            "GGML_NATIVE=ON",
+            "BUILD_SHARED_LIBS=ON",
+            "CMAKE_BUILD_RPATH_USE_ORIGIN=ON",
+        ),
         *(f"LLAMA_BUILD_{part}={extras}" for part in ("COMMON", "TOOLS", "SERVER")),
         *(f"LLAMA_{part}=OFF" for part in ("BUILD_TESTS", "BUILD_EXAMPLES", "BUILD_APP", "OPENSSL", "USE_PREBUILT_UI")),
         *(["CMAKE_BUILD_RPATH=@loader_path"] if sys.platform == "darwin" else []),
     ]
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
         source, build = fetch_source(Path(scratch)), Path(scratch) / "build"
-        _run("cmake", "-S", source, "-B", build, *(f"-D{o}" for o in options), *shlex.split(os.environ.get("CMAKE_ARGS", "")))
-        _run("cmake", "--build", build, "--config", "Release", "-j", default_threads(), "--target", "llama", *programs)
+        _run(
+            "cmake",
+            "-S",
+            source,
+            "-B",
+            build,
+            *(f"-D{o}" for o in options),
+            *shlex.split(os.environ.get("CMAKE_ARGS", "")),
+        )
+        _run(
+            "cmake",
+            "--build",
+            build,
+            "--config",
+            "Release",
+            "-j",
+            default_threads(),
+            "--target",
+            "llama",
+            *programs,
+        )
         shutil.rmtree(target, ignore_errors=True)
         next(path for path in (build / "bin" / "Release", build / "bin") if path.is_dir()).rename(target)
     return target

@@ -48,7 +48,13 @@ def softmax(logits: NDArray[Any]) -> NDArray[Any]:
 
 class Decoder:
     def __init__(
-        self, engine: Engine, prompt: list[int], limit: int, sampling: Sampling, random: np.random.Generator, drafts: bool
+        self,
+        engine: Engine,
+        prompt: list[int],
+        limit: int,
+        sampling: Sampling,
+        random: np.random.Generator,
+        drafts: bool,
     ) -> None:
         self.engine, self.prompt = engine, prompt
         self.tokens: list[int] = []
@@ -80,7 +86,9 @@ class Decoder:
             size = len(self.prompt) + len(key)
             rows = self.engine.evaluate([*self.prompt, *key, *ahead], [size + offset for offset in offsets])
             if not np.isfinite(rows[0].max()):
-                raise ModelError(f"{self.engine.path} is damaged: it computes no numbers. Delete it and fetch it again.")
+                raise ModelError(
+                    f"{self.engine.path} is damaged: it computes no numbers. Delete it and fetch it again."
+                )
             self._known = dict(list(self._known.items())[len(rows) - _REMEMBERED :])
             self._known |= {(*key, *ahead[:offset]): row for offset, row in zip(offsets, rows, strict=True)}
         return self._known[key]

@@ -49,20 +49,24 @@ class Engine:
         if not model:
             checkpoint()
             cause = next(iter(llama.recent_errors), "no reason given")
-            raise ModelError(f"Cannot load {path}: it is damaged or unsupported ({cause}). Delete it and fetch it again.")
+            raise ModelError(
+                f"Cannot load {path}: it is damaged or unsupported ({cause}). Delete it and fetch it again."
+            )
         self.context = min(context, lib.llama_model_n_ctx_train(model))
         self._chunk = 512 if gpu else 128
         settings = lib.llama_context_default_params()
         settings.n_ctx, settings.n_batch, settings.n_ubatch = self.context, self._chunk, self._chunk
         settings.n_outputs_max = MAX_OUTPUTS
         settings.n_threads = settings.n_threads_batch = threads
-        if os.environ.get("FA"): settings.flash_attn_type = int(os.environ["FA"])
+        if os.environ.get("FA"):
+            settings.flash_attn_type = int(os.environ["FA"])
         self._handle = lib.llama_init_from_model(model, settings)
         if not self._handle:
             lib.llama_model_free(model)
             raise ModelError(f"There is no memory for a context of {self.context} tokens. Use a smaller one.")
-        weakref.finalize(self, _free, model, self._handle).atexit = False
         self.vocabulary = Vocabulary(lib.llama_model_get_vocab(model))
+        # The vocabulary points into the model and may outlive this object, so it owns the memory.
+        weakref.finalize(self.vocabulary, _free, model, self._handle).atexit = False
         self.template = (lib.llama_model_chat_template(model, None) or b"").decode(errors="replace")
         self.can_rewind = not (lib.llama_model_is_hybrid(model) or lib.llama_model_is_recurrent(model))
         self.path, self.cached = path, list[int]()

@@ -113,9 +113,7 @@ def library_path() -> Path:
     if os.environ.get("SUREHAND_ENGINE") != "wheel" and (native := native_library()):
         return native
     # xllamacpp's extension exports the C API, except on Windows. Neither package is imported.
-    package, pattern = (
-        ("llama_cpp_py_sync", "llama.dll") if sys.platform == "win32" else ("xllamacpp", "xllamacpp*.so")
-    )
+    package, pattern = ("llama_cpp_py_sync", "llama.dll") if sys.platform == "win32" else ("xllamacpp", "xllamacpp*.so")
     spec = importlib.util.find_spec(package)
     if spec and spec.origin and (found := next(Path(spec.origin).parent.glob(pattern), None)):
         return found

@@ -50,7 +50,10 @@ class EmbeddedModel(Model):
             from .runner import Runner
 
             engine = Engine(fetch(self.name), self.context, self._threads or default_threads(), self._gpu_layers)
-            self._runner, self.context = Runner(engine, Sampling(*self._sampling), *self._options), engine.context
+            self._runner, self.context = (
+                Runner(engine, Sampling(*self._sampling), *self._options),
+                engine.context,
+            )
         return self._runner
 
     async def load(self) -> None:

@@ -9,6 +9,7 @@ from ...core.errors import ContextOverflow
 from ...core.events import Notice, Usage
 from ...core.model import Reply, Request
 from ...formats.template import CHATML, Renderer
+from ...policy.shortlist import shortlist
 from .decoder import Decoder, Sampling
 from .engine import Engine, common_prefix
 from .prefixes import Prefixes
@@ -42,8 +43,14 @@ class Runner:
     def _open(self, request: Request) -> Generator[Notice, None, tuple[Writer, int]]:
         """A writer at the start of the reply, and how many of the prompt's tokens were cached."""
         engine, vocabulary = self.engine, self.engine.vocabulary
-        prompt = self._prompt(request)
-        prefix = vocabulary.encode_prompt(self.renderer.prefix(request.messages, request.tools))
+        messages, listed, shown = shortlist(request.messages, request.tools, engine.context // 2)
+        if len(shown) < len(request.tools) and request.messages[-1].role == "user":
+            yield Notice(
+                f"The model sees {len(shown)} of the {len(request.tools)} tools: {', '.join(t.name for t in shown)}."
+            )
+        request = replace(request, tools=shown)
+        prompt = self._prompt(replace(request, messages=messages, tools=listed))
+        prefix = vocabulary.encode_prompt(self.renderer.prefix(messages, listed))
         prefix = prefix[: common_prefix(prefix, prompt[:-1])]
         if engine.cached[: len(prefix)] == prefix:
             prompt = prefix + vocabulary.align(prompt[len(prefix) :], engine.cached[len(prefix) :])

@@ -15,7 +15,7 @@ from ...policy import steps
 from ...policy.answers import ask_for, left_out, not_done, unsourced_figure
 from ...policy.catalogue import Card, Parameter
 from ...policy.evidence import Evidence, came_to_nothing
-from ...policy.language import GIVES_UP, asks_meaning, is_general, is_small_talk, names_something
+from ...policy.language import GIVES_UP, asks_meaning, content, is_general, is_small_talk, names_something
 from ...policy.review import Objection, replacements, review
 from .decoder import Cut
 from .writer import Writer
@@ -41,10 +41,20 @@ class Steer:
         try:
             if self._request.output:
                 return Reply(self._writer.data(self._request.output))
-            if profile.review and len(evidence.turn) == 1 and is_small_talk(evidence.question) and not evidence.instructions:
+            if (
+                profile.review
+                and len(evidence.turn) == 1
+                and is_small_talk(evidence.question)
+                and not evidence.instructions
+            ):
                 self._open = []
             general = profile.steps and len(evidence.turn) == 1 and bool(self._open) and is_general(evidence.question)
-            if general and asks_meaning(evidence.question) and not any(p.free for c in self._open for p in c.required) and not steps.linked_steps(evidence):
+            if (
+                general
+                and asks_meaning(evidence.question)
+                and not any(p.free for c in self._open for p in c.required)
+                and not steps.linked_steps(evidence)
+            ):
                 return None
             if self._open and (calls := self._decide()):
                 return Reply(calls=calls)
@@ -71,12 +81,19 @@ class Steer:
         if not profile.steps or (self._wish and self._wish.kind in ("unmet", "unclear", "ambiguous")):
             return ()
         if not evidence.results:
-            return self._try("eager", steps.first_steps(evidence)) if chance >= 2 * profile.eager or evidence.instructions else ()
+            likely = chance >= profile.eager * (10 if is_general(evidence.question) else 2)
+            return self._try("eager", steps.first_steps(evidence)) if likely or evidence.instructions else ()
         if (page := steps.next_page(evidence)) and any(card.tool.name == page.name for card in self._open):
             return (page,)
         if all(map(came_to_nothing, evidence.latest)):
-            return self._try("given", steps.given_steps(evidence)) or self._try("other", steps.other_takers(evidence, chance >= 0.1))
-        if calls := self._try("goal", steps.ready_goals(evidence)) or self._try("named", steps.named_steps(evidence)) or self._try("ordered", steps.ordered_writes(evidence)):
+            return self._try("given", steps.given_steps(evidence)) or self._try(
+                "other", steps.other_takers(evidence, chance >= 0.1)
+            )
+        if (
+            calls := self._try("goal", steps.ready_goals(evidence))
+            or self._try("named", steps.named_steps(evidence))
+            or self._try("ordered", steps.ordered_writes(evidence))
+        ):
             return calls
         if steps.is_settled(evidence) and not steps.open_goals(evidence):
             return ()
@@ -92,7 +109,11 @@ class Steer:
         if not (self._profile.steps and self._wish and self._wish.kind in ("invented", "mistyped", "unchecked")):
             return ()
         calls = self._try("first", steps.first_steps(self._evidence, self._wish.parameter))
-        return tuple(replace(call, towards=self._wished) for call in calls)
+        # A tool called with a made-up value, that the question does not speak of, was a guess and is no goal.
+        meant = self._wish.kind != "invented" or self._evidence.cards[self._wished].words & content(
+            self._evidence.question
+        )
+        return tuple(replace(call, towards=self._wished if meant else None) for call in calls)
 
     def _try(self, why: str, cards: Sequence[Card]) -> tuple[Call, ...]:
         """Have the model call one of these tools, though it did not choose to."""
@@ -113,7 +134,9 @@ class Steer:
             strict = forced or any(earlier.name != tool.name for earlier in calls)
             doubt = 0.95 if strict and self._profile.doubt else self._profile.doubt
             doubtful = {name for name, chance in certainty.items() if chance < doubt}
-            objection = review(self._evidence, call, doubtful, forced, self._profile.steps) if self._profile.review else None
+            objection = (
+                review(self._evidence, call, doubtful, forced, self._profile.steps) if self._profile.review else None
+            )
             log.debug("%s: %s", call, objection.kind if objection else "ok")
             if not (objection or call in calls):
                 calls.append(call)
@@ -149,7 +172,7 @@ class Steer:
         checked, held, fault = self._profile.answers and bool(evidence.results), "", None
         for piece in writer.prose(may_call=bool(self._open) and not self._refusals):
             held += piece if self._shown or held else piece.lstrip()
-            while (ready := (m[0] if (m := _SENTENCE.match(held)) else "") if checked else held.rstrip()):
+            while ready := (m[0] if (m := _SENTENCE.match(held)) else "") if checked else held.rstrip():
                 if checked and (fault := self._fault(ready)):
                     break
                 held, self._shown = held[len(ready) :], self._shown + ready
@@ -165,7 +188,9 @@ class Steer:
             log.debug("withheld (%s): %s", fault, held)
             held = ""
             writer.decoder.rewind(0)
-            if self._profile.steps and (calls := self._try("unsourced", steps.linked_steps(evidence) + steps.possible_steps(evidence))):
+            if self._profile.steps and (
+                calls := self._try("unsourced", steps.linked_steps(evidence) + steps.possible_steps(evidence))
+            ):
                 return Reply(self._shown, calls)
         rest = held.rstrip()
         if checked and (missing := left_out(evidence, self._shown + rest, self._profile.recap)):
@@ -175,6 +200,11 @@ class Steer:
 
     def _fault(self, sentence: str) -> str | None:
         evidence = self._evidence
-        if not self._shown and GIVES_UP.search(sentence) and not any(map(came_to_nothing, evidence.latest)) and not GIVES_UP.search(evidence.found):
+        if (
+            not self._shown
+            and GIVES_UP.search(sentence)
+            and not any(map(came_to_nothing, evidence.latest))
+            and not GIVES_UP.search(evidence.found)
+        ):
             return "gives up"
         return unsourced_figure(evidence, sentence)

@@ -59,7 +59,9 @@ class Vocabulary:
         for part in text.split(SPLIT):
             data = part.encode(errors="replace")
             buffer = (c.c_int32 * (len(data) + 2))()
-            tokens += buffer[: library().llama_tokenize(self._handle, data, len(data), buffer, len(buffer), False, True)]
+            tokens += buffer[
+                : library().llama_tokenize(self._handle, data, len(data), buffer, len(buffer), False, True)
+            ]
         return tokens
 
     def encode_after(self, text: str) -> list[int]:

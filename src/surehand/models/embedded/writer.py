@@ -6,7 +6,6 @@ import itertools
 import json
 import re
 from collections.abc import Iterator, Sequence
-
 from typing import Any
 
 import numpy as np
@@ -98,7 +97,10 @@ class Writer:
 
     def _certainty(self, start: int, arguments: dict[str, Any]) -> dict[str, float]:
         tokens, pieces = self.decoder.tokens[start:], self._vocabulary.pieces
-        ends, written = list(itertools.accumulate(len(pieces[token]) for token in tokens)), self._vocabulary.join(tokens)
+        ends, written = (
+            list(itertools.accumulate(len(pieces[token]) for token in tokens)),
+            self._vocabulary.join(tokens),
+        )
         found = {}
         for name, value in arguments.items():
             key, text = (json.dumps(part, ensure_ascii=False).encode(errors="replace") for part in (name, value))
@@ -193,7 +195,9 @@ class Writer:
             forced = matcher.compute_ff_tokens()
             step = forced or tokens[len(draft) : len(draft) + 1]
             if not step:  # the last forced bytes could merge with what follows, so they are a choice
-                step = self._vocabulary.encode_after(matcher.compute_ff_bytes().partition(b"\xff")[0].decode(errors="ignore"))[:1]
+                step = self._vocabulary.encode_after(
+                    matcher.compute_ff_bytes().partition(b"\xff")[0].decode(errors="ignore")
+                )[:1]
             if not step or not matcher.consume_tokens(step):
                 break
             draft += [(token, not forced) for token in step]

@@ -71,7 +71,9 @@ class Client:
         try:
             return collected.add(chunk) + ""
         except (AttributeError, TypeError, KeyError) as error:
-            raise ModelError(f"{self._transport.url} sent a reply in an unknown shape: check that it is OpenAI-compatible.") from error
+            raise ModelError(
+                f"{self._transport.url} sent a reply in an unknown shape: check that it is OpenAI-compatible."
+            ) from error
 
     async def _adapt(self, error: ServerError, body: dict[str, Any]) -> None:
         """Leave out the field that the server complains of, or raise the clearest error."""
@@ -101,7 +103,10 @@ class Client:
             reply = Reply(reply.text, problem=f"The tool call could not be read: {error}. Write the whole call again.")
         usage = collected.usage
         if not usage.generated:  # so that max_tokens holds on a server that counts nothing
-            usage = replace(usage, generated=estimate_tokens("".join([*collected.text, *(c.arguments for c in collected.calls)])))
+            usage = replace(
+                usage,
+                generated=estimate_tokens("".join([*collected.text, *(c.arguments for c in collected.calls)])),
+            )
         return replace(reply, usage=usage, cut=cut)
 
     def _dropped_tools(self, body: dict[str, Any], reply: Reply) -> bool:

@@ -33,8 +33,12 @@ async def wrong_path(transport: Transport) -> ModelError:
     origin = "/".join(transport.url.split("/")[:3])
     for url in dict.fromkeys((f"{transport.url}/v1", f"{origin}/v1")):
         if url != transport.url and "data" in (listing := await transport.probe(f"{url}/models")):
-            return ModelError(f"{transport.url} is the wrong path: use {url}, which has {', '.join(_entries(listing)) or 'no model'}.")
-    return ModelError(f"{transport.url} is no OpenAI-compatible API: check the port and the path, which usually ends in /v1.")
+            return ModelError(
+                f"{transport.url} is the wrong path: use {url}, which has {', '.join(_entries(listing)) or 'no model'}."
+            )
+    return ModelError(
+        f"{transport.url} is no OpenAI-compatible API: check the port and the path, which usually ends in /v1."
+    )
 
 
 async def discover(transport: Transport, name: str, context: int | None) -> Server:
@@ -58,8 +62,20 @@ async def discover(transport: Transport, name: str, context: int | None) -> Serv
         if not (shown := await transport.probe(f"{transport.root}/api/show", {"model": name})):
             raise unknown_model(transport.url, name, models)
         trained = [size for key, size in shown.get("model_info", {}).items() if key.endswith(".context_length")]
-        return Server(name, models, min([context or Model.context, *trained]), "tools" in shown.get("capabilities", ["tools"]), ollama=True)
+        return Server(
+            name,
+            models,
+            min([context or Model.context, *trained]),
+            "tools" in shown.get("capabilities", ["tools"]),
+            ollama=True,
+        )
     props = await transport.probe(f"{transport.root}/props")
     size = props.get("default_generation_settings", {}).get("n_ctx") or entry.get("max_model_len")
     takes_tools = props.get("chat_template_caps", {}).get("supports_tool_calls")
-    return Server(name, models, context or size or Model.context, takes_tools, switches_thinking=bool(owners & {"llamacpp", "vllm", "lmdeploy"}))
+    return Server(
+        name,
+        models,
+        context or size or Model.context,
+        takes_tools,
+        switches_thinking=bool(owners & {"llamacpp", "vllm", "lmdeploy"}),
+    )

@@ -62,14 +62,18 @@ class Transport:
         """One for each request, since a client is bound to the event loop that first used it."""
         local = urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")  # never through a proxy
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
-        return httpx.AsyncClient(headers=headers, timeout=httpx.Timeout(timeout, connect=10), verify=_tls(), trust_env=not local)
+        return httpx.AsyncClient(
+            headers=headers, timeout=httpx.Timeout(timeout, connect=10), verify=_tls(), trust_env=not local
+        )
 
     def error(self, status: int, message: str) -> ModelError:
         message = " ".join((message.replace(self._key, "[key]") if self._key else message).split())[:300].rstrip(".")
         if status in (401, 403):
             text = f"{self.url} refused the API key (HTTP {status}): pass a valid one as api_key= or SUREHAND_API_KEY."
         elif status != 429 and _OVERFLOW.search(message):
-            return ContextOverflow(f"The prompt exceeds the context of {self.url} ({message}): shorten it or raise the context.")
+            return ContextOverflow(
+                f"The prompt exceeds the context of {self.url} ({message}): shorten it or raise the context."
+            )
         else:
             fix = "wait, or check your quota" if status == 429 else "check the model's options and the server's log"
             text = f"{self.url} reported an error ({f'HTTP {status}: ' if status != 200 else ''}{message}): {fix}."
@@ -78,7 +82,9 @@ class Transport:
     def _unreachable(self, error: httpx.HTTPError) -> ModelError:
         if isinstance(error, httpx.ReadTimeout):
             return ModelError(f"{self.url} was silent for too long: check the server, or raise timeout=.")
-        return ModelError(f"Cannot reach {self.url} ({type(error).__name__}): start the server, or correct the host and port.")
+        return ModelError(
+            f"Cannot reach {self.url} ({type(error).__name__}): start the server, or correct the host and port."
+        )
 
     async def probe(self, url: str, body: Any = None) -> dict[str, Any]:
         """The JSON object at `url`, or an empty one if the server has none there."""
@@ -97,7 +103,10 @@ class Transport:
         for attempt in range(self._retries + 1):
             begun, delay = False, BACKOFF * 2**attempt
             try:
-                async with self._client(self._timeout) as client, client.stream("POST", url, json=body) as response:
+                async with (
+                    self._client(self._timeout) as client,
+                    client.stream("POST", url, json=body) as response,
+                ):
                     if response.is_success:
                         async for data in self._objects(response):
                             begun = True
@@ -111,7 +120,9 @@ class Transport:
                         delay = float(asked)
             except httpx.HTTPError as error:
                 if begun:
-                    raise ModelError(f"{self.url} broke off its reply: check the server's log, and ask again.") from error
+                    raise ModelError(
+                        f"{self.url} broke off its reply: check the server's log, and ask again."
+                    ) from error
                 failure = self._unreachable(error)
                 if isinstance(error, httpx.ReadTimeout):
                     raise failure from error
@@ -137,7 +148,9 @@ class Transport:
                     raise self.error(200, message)
                 yield data
         if pending:
-            raise ServerError(f"{self.url} sent something other than JSON: check that it is a model server's URL.", 200, "")
+            raise ServerError(
+                f"{self.url} sent something other than JSON: check that it is a model server's URL.", 200, ""
+            )
 
     async def _lines(self, response: httpx.Response) -> AsyncGenerator[bytes, None]:
         """Split as bytes: httpx would also split at U+2028, which JSON strings may hold."""

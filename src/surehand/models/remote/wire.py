@@ -15,8 +15,20 @@ from ...formats.profiles import PROMPTED
 from .discovery import Server
 
 # A server tokenises the whole prompt, so only a changed spelling keeps a tag in foreign text from acting as one.
-_TAG = re.compile(r"<(?=[|｜][^<>\s]{1,40}[|｜]>|/?(?:tool_call|tool_response|think|start_of_turn|end_of_turn)>)|\[(?=/?(?:INST|TOOL_CALLS|TOOL_RESULTS)\])")
-_LIMITS = ("pattern", "format", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength", "default")
+_TAG = re.compile(
+    r"<(?=[|｜][^<>\s]{1,40}[|｜]>|/?(?:tool_call|tool_response|think|start_of_turn|end_of_turn)>)|\[(?=/?(?:INST|TOOL_CALLS|TOOL_RESULTS)\])"
+)
+_LIMITS = (
+    "pattern",
+    "format",
+    "minimum",
+    "maximum",
+    "exclusiveMinimum",
+    "exclusiveMaximum",
+    "minLength",
+    "maxLength",
+    "default",
+)
 
 
 def defuse(text: str) -> str:
@@ -46,7 +58,10 @@ def _limits_in_words(node: Schema) -> Schema:
 def _native_turns(request: Request, names: dict[str, str], ollama: bool) -> list[dict[str, Any]]:
     turns = []
     for message in request.messages:
-        turn: dict[str, Any] = {"role": "user" if message.role == "note" else message.role, "content": defuse(message.text)}
+        turn: dict[str, Any] = {
+            "role": "user" if message.role == "note" else message.role,
+            "content": defuse(message.text),
+        }
         for call in message.calls:
             name = names.get(call.name) or re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64] or "unnamed"
             if message.role == "tool":
@@ -82,7 +97,10 @@ def make_body(request: Request, server: Server, native: bool, options: dict[str,
     if server.switches_thinking:
         body["chat_template_kwargs"] = {"enable_thinking": False}
     if request.output:
-        body["response_format"] = {"type": "json_schema", "json_schema": {"name": "answer", "schema": request.output}}
+        body["response_format"] = {
+            "type": "json_schema",
+            "json_schema": {"name": "answer", "schema": request.output},
+        }
     return body | options
 
 

@@ -68,7 +68,9 @@ def _encode(tensor: Tensor, kind: Any, head: int, permute: bool) -> Iterator[NDA
         checkpoint()
         rows = tensor.rows(start, start + step).read()
         if permute:
-            rows = np.ascontiguousarray(rows.reshape(-1, 2, head // 2, *rows.shape[1:]).swapaxes(1, 2).reshape(rows.shape))
+            rows = np.ascontiguousarray(
+                rows.reshape(-1, 2, head // 2, *rows.shape[1:]).swapaxes(1, 2).reshape(rows.shape)
+            )
         if kind == Kind.F32:
             yield rows
             continue

@@ -89,7 +89,9 @@ def rope_factors(config: dict[str, Any]) -> NDArray[np.float32] | None:
     rope, size = _rope(config), head_size(config)
     if rope["rope_type"] != "llama3":
         return None
-    turns = rope["original_max_position_embeddings"] / (2 * np.pi * rope["rope_theta"] ** (np.arange(0, size, 2) / size))
+    turns = rope["original_max_position_embeddings"] / (
+        2 * np.pi * rope["rope_theta"] ** (np.arange(0, size, 2) / size)
+    )
     kept = np.clip((turns - rope["low_freq_factor"]) / (rope["high_freq_factor"] - rope["low_freq_factor"]), 0, 1)
     return (1 / ((1 - kept) / rope["factor"] + kept)).astype(np.float32)
 

@@ -75,7 +75,10 @@ def list_files(repo: str) -> list[RemoteFile]:
 def _append(file: RemoteFile, part: Path) -> None:
     """Fetch the bytes that `part` lacks."""
     done, url = part.stat().st_size, f"{endpoint()}/{file.repo}/resolve/main/{quote(file.name)}"
-    with _client() as client, client.stream("GET", url, headers={"Range": f"bytes={done}-"} if done else {}) as response:
+    with (
+        _client() as client,
+        client.stream("GET", url, headers={"Range": f"bytes={done}-"} if done else {}) as response,
+    ):
         _check(response, file.repo)
         done = done if response.status_code == 206 else 0
         with part.open("ab" if done else "wb") as out, progress(file.name, file.size, done) as bar:
@@ -107,7 +110,9 @@ def download(file: RemoteFile, folder: Path) -> Path:
             furthest, size = max(furthest, before), part.stat().st_size
             failures = 0 if size > furthest else failures + 1
             if failures >= ATTEMPTS:
-                raise ModelError(f"The download of {file.name} broke off at {size / file.size:.0%} ({cause}). Run again to resume it.")
+                raise ModelError(
+                    f"The download of {file.name} broke off at {size / file.size:.0%} ({cause}). Run again to resume it."
+                )
             time.sleep(BACKOFF * failures)
         with part.open("rb") as data:
             whole = not file.sha256 or hashlib.file_digest(data, "sha256").hexdigest() == file.sha256

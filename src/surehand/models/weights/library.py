@@ -22,7 +22,7 @@ log = logging.getLogger("surehand")
 def check_name(name: str) -> None:
     if name in PRESETS or Path(name).expanduser().exists():
         return
-    if name.endswith((".gguf", ".safetensors")) and ":" not in name[2:] or name.startswith((".", "/", "~")):
+    if (name.endswith((".gguf", ".safetensors")) and ":" not in name[2:]) or name.startswith((".", "/", "~")):
         raise UsageError(f"There is no model at {name}. Check the path.")
     if not _REPO.fullmatch(name):
         raise UsageError(
@@ -121,10 +121,16 @@ def _download(source: str) -> Path:
             return found
         if ready:
             for wanted in [quant] if quant else _PREFERRED:
-                fitting = [f for f in ready if f.name.lower().removesuffix(".gguf").endswith(wanted.lower().removesuffix(".gguf"))]
+                fitting = [
+                    f
+                    for f in ready
+                    if f.name.lower().removesuffix(".gguf").endswith(wanted.lower().removesuffix(".gguf"))
+                ]
                 if whole := [file for file in fitting if not re.search(r"-\d+-of-\d+", file.name)]:
                     return download(min(whole, key=lambda file: len(file.name)), folder)
-            raise ModelError(f"{repo} has no such single GGUF file. Write {repo}:FILE with one of: {', '.join(f.name for f in ready)}.")
+            raise ModelError(
+                f"{repo} has no such single GGUF file. Write {repo}:FILE with one of: {', '.join(f.name for f in ready)}."
+            )
         parts = [file for file in files if _CHECKPOINT.fullmatch(file.name)]
         if not any(file.name.endswith(".safetensors") for file in parts):
             raise ModelError(f"{repo} has neither GGUF nor safetensors weights. Choose another repository.")

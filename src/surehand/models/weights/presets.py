@@ -11,7 +11,8 @@ class Preset:
 
 PRESETS = {
     "qwen3-4b": Preset(
-        ("unsloth/Qwen3-4B-Instruct-2507-GGUF:Q4_K_M", "Qwen/Qwen3-4B-Instruct-2507"), "2.5 GB, English and Chinese"
+        ("unsloth/Qwen3-4B-Instruct-2507-GGUF:Q4_K_M", "Qwen/Qwen3-4B-Instruct-2507"),
+        "2.5 GB, English and Chinese",
     ),
     "qwen3-1.7b": Preset(("unsloth/Qwen3-1.7B-GGUF:Q4_K_M", "Qwen/Qwen3-1.7B"), "1.1 GB, English and Chinese"),
     "smollm3-3b": Preset(("ggml-org/SmolLM3-3B-GGUF:Q4_K_M", "HuggingFaceTB/SmolLM3-3B"), "1.9 GB, best in English"),

@@ -1,0 +1,74 @@
+"""Start a real model server on a free loopback port, and stop it afterwards."""
+
+import os
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import httpx
+
+from surehand.models.embedded.llama import native_folder
+from surehand.models.embedded.machine import default_threads
+
+
+def _free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+@contextmanager
+def _serving(command, ready_url, environment=None):
+    with tempfile.TemporaryFile() as log:
+        process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, env=environment)
+        try:
+            deadline = time.monotonic() + 300
+            while process.poll() is None and time.monotonic() < deadline:
+                with suppress(httpx.HTTPError):
+                    if httpx.get(ready_url, trust_env=False).is_success:
+                        break
+                time.sleep(0.1)
+            else:
+                log.seek(0)
+                raise SystemExit(f"{command[0]} did not start:\n{log.read().decode(errors='replace')[-2000:]}")
+            yield
+        finally:
+            process.terminate()
+            process.wait()
+
+
+@contextmanager
+def llama_server(model, *flags, program=None):
+    port = _free_port()
+    command = [
+        program or native_folder() / "llama-server",
+        "-m",
+        model,
+        "--host",
+        "127.0.0.1",
+        "--port",
+        port,
+    ]
+    command += ["-c", 8192, "-np", 1, "-t", default_threads(), "--jinja", *flags]
+    with _serving(command, f"http://127.0.0.1:{port}/health"):
+        yield f"http://127.0.0.1:{port}"
+
+
+@contextmanager
+def ollama(model, name, program):
+    """Ollama with a throwaway store that holds the GGUF file `model` as `name`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        host = f"127.0.0.1:{_free_port()}"
+        environment = os.environ | {"HOME": scratch, "OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"}
+        (Path(scratch) / "Modelfile").write_text(f"FROM {Path(model).resolve()}\n")
+        with _serving([program, "serve"], f"http://{host}/api/version", environment):
+            subprocess.run(
+                [program, "create", name, "-f", f"{scratch}/Modelfile"],
+                env=environment,
+                check=True,
+                capture_output=True,
+            )
+            yield f"http://{host}"

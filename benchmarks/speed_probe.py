@@ -1,0 +1,123 @@
+"""Surehand's side of `speed.py`: one measure a process, printed as JSON."""
+
+import json
+import os
+import statistics
+import sys
+import time
+from pathlib import Path
+
+from surehand import Agent, Call, Tool
+from surehand.events import CallStarted
+from surehand.models import EmbeddedModel, ScriptedModel
+
+PROMPT, DECODE = 128, 32  # tokens
+_TOOLS = {
+    "get_forecast": ("Get the weather forecast for a city.", {"city": "The city's name."}),
+    "get_stock_price": ("Get the latest price of a share.", {"symbol": "The ticker symbol."}),
+    "get_flight_status": ("Get the status of a flight.", {"flight_number": "The flight number."}),
+    "search_news": ("Search recent news articles.", {"query": "What to look for."}),
+    "get_exchange_rate": (
+        "Get the exchange rate between two currencies.",
+        {"base": "A currency code.", "target": "A currency code."},
+    ),
+    "get_invoice": ("Get an invoice's amount and due date.", {"invoice_id": "The invoice's ID."}),
+    "find_contact": ("Find a person in the address book.", {"name": "The person's name."}),
+    "read_file": ("Read a text file.", {"path": "The file's path."}),
+    "get_directions": (
+        "Get directions between two places.",
+        {"origin": "Where to start.", "destination": "Where to go."},
+    ),
+    "translate_text": (
+        "Translate a text.",
+        {"text": "The text.", "language": "The language to translate into."},
+    ),
+}
+TOOLS = [
+    Tool.from_schema(
+        {
+            "name": name,
+            "description": description,
+            "parameters": {
+                "properties": {key: {"type": "string", "description": text} for key, text in keys.items()},
+                "required": list(keys),
+            },
+        },
+        lambda **arguments: "ok",
+        effects="read",
+    )
+    for name, (description, keys) in _TOOLS.items()
+]
+QUESTIONS = [
+    "What is the forecast for Lisbon?",
+    "How is NVDA trading?",
+    "Is flight LH438 on time?",
+    "Any news about solar panel tariffs?",
+    "What is the exchange rate from EUR to JPY?",
+    "When is invoice INV-20931 due?",
+    "Find Maria Keller in my contacts.",
+    "What does the file notes/budget.txt say?",
+    "How do I get from Utrecht to Antwerp?",
+    'Translate "the meeting starts at noon" into German.',
+    "Will it rain in Nairobi?",
+]
+
+
+def engine(path):
+    """As llama-bench measures: from an empty cache, after a warm-up. Ours also picks each token."""
+    engine = EmbeddedModel(path)._load().engine
+    engine.evaluate(list(range(500, 516)), [16])
+    started = time.perf_counter()
+    engine.evaluate(list(range(1000, 1000 + PROMPT)), [PROMPT])
+    read, tokens = time.perf_counter(), [2000]
+    for _ in range(DECODE):
+        tokens.append(int(engine.evaluate(tokens, [len(tokens)])[0].argmax()))
+    return PROMPT / (read - started), DECODE / (time.perf_counter() - read)
+
+
+def calls(path, count):
+    """Seconds from each question until its call starts. Loading counts from the start of the process."""
+    import psutil
+
+    agent = Agent(path, tools=TOOLS, max_steps=1)
+    runner = agent.model._load()
+    load, asked = time.time() - psutil.Process().create_time(), []
+    for question in QUESTIONS[: int(count)]:
+        started = time.perf_counter()
+        events = [
+            (time.perf_counter() - started, e.call.name) for e in agent.stream(question) if isinstance(e, CallStarted)
+        ]
+        asked.append(events[0] if events else (0, None))
+    import resource
+
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    state = Path(f"{path}.{os.getpid()}.kv")
+    runner.engine.save(state)
+    kv = state.stat().st_size / len(runner.engine.cached) * runner.engine.context
+    state.unlink()
+    return {
+        "load": load,
+        "asked": asked,
+        "peak": peak / 1e6,
+        "file": os.path.getsize(path) / 1e6,
+        "kv": kv / 1e6,
+    }
+
+
+def steps():
+    """Seconds for one step (a reply and its call) of a nine-call run on a scripted model."""
+
+    def add(a: int, b: int) -> int:
+        return a + b
+
+    script = [*(Call("add", {"a": n, "b": 1}) for n in range(9)), "done"]
+    agent, times = Agent(ScriptedModel(script * 200), tools=[add]), []
+    for _ in range(200):
+        started = time.perf_counter()
+        assert len(agent.run("Count.").calls) == 9
+        times.append((time.perf_counter() - started) / len(script))
+    return statistics.median(times)
+
+
+if __name__ == "__main__":
+    print(json.dumps({"engine": engine, "calls": calls, "steps": steps}[sys.argv[1]](*sys.argv[2:])))
