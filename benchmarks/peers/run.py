@@ -1,0 +1,164 @@
+"""Run Surehand and its peers on the same cases and the same GGUF, and compare them."""
+
+import argparse
+import functools
+import hashlib
+import signal
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from unittest import mock
+
+import figures
+from peers import CRASHED, PEERS, TIMED_OUT, Adapter
+from server import CONTEXT, MAX_TOKENS, STEPS, check, serve
+
+import surehand
+from surehand.agent import Agent
+from surehand.core.errors import ModelError, UsageError
+from surehand.core.model import Request
+from surehand.core.threads import wait
+from surehand.evals.results import Attempt, Result, Task, evaluate, read_results, sample
+from surehand.evals.suites import find_families, make_tasks
+from surehand.models import EmbeddedModel
+from surehand.models.embedded import prefixes
+from surehand.models.embedded.llama import library_path, native_folder
+from surehand.models.embedded.machine import default_threads
+from surehand.models.weights.library import fetch
+
+NAMES = [*PEERS, "surehand"]
+
+
+class CappedModel(EmbeddedModel):
+    """Its replies are no longer than the peers' may be."""
+
+    def generate(self, request: Request):
+        return super().generate(replace(request, max_tokens=min(request.max_tokens, MAX_TOKENS)))
+
+
+def within(timeout: float, attempt: Callable[[], Attempt]) -> Attempt:
+    """Surehand's attempt, under the peers' rules for crashes and time-outs."""
+    started = time.monotonic()
+    try:
+        done = attempt()
+    except Exception as error:
+        return Attempt([f"{CRASHED}: {type(error).__name__}"], [str(error)])
+    return replace(done, problems=[TIMED_OUT, *done.problems]) if time.monotonic() - started > timeout else done
+
+
+def record(name: str, tasks: list[Task], out: Path, prepare: Callable[[], None]) -> list[Result]:
+    results = []
+    prepare()
+    for result in evaluate(tasks, out / name):
+        results.append(result)
+        verdict = "solved" if result.solved else "failed"
+        print(
+            f"{name} [{len(results)}/{len(tasks)}] {result.id} {result.seconds:.1f} s {verdict}",
+            file=sys.stderr,
+        )
+        prepare()
+    return results
+
+
+def stamp(path: Path) -> tuple[str, int]:
+    return str(path.resolve()), path.stat().st_size
+
+
+def compare(args: argparse.Namespace) -> None:
+    families, gguf = find_families(args.cases), fetch(args.model)
+    model = CappedModel(gguf, context=CONTEXT, threads=args.threads)
+
+    @functools.cache
+    def agent(tools: Path | None, instructions: str) -> Agent:
+        limits = {"max_steps": STEPS, "max_seconds": args.timeout}
+        return Agent(model, tools=[tools] if tools else [], instructions=instructions, **limits)
+
+    setup = repr((stamp(gguf), args.threads, args.timeout, CONTEXT, MAX_TOKENS, STEPS))
+    tasks = sample(make_tasks(families, agent, setup), args.sample)
+    cases = {case.id: case for family in families for case in family.cases}
+    tools = {c.id: agent(family.tools, c.instructions).tools for family in families for c in family.cases}
+    args.out.mkdir(parents=True, exist_ok=True)
+    if (note := args.out / "model.txt").exists() and note.read_text("utf-8") != str(gguf.resolve()):
+        raise UsageError(f"{args.out} holds results for {note.read_text('utf-8')}. Use another folder.")
+    note.write_text(str(gguf.resolve()), "utf-8")
+
+    results = {}
+    if peers := {name: PEERS[name] for name in args.peers if name in PEERS}:
+        start = functools.partial(serve, args.server, gguf, args.template, args.threads, args.out / "server.log")
+        with start() as server:
+            check(server)
+        for peer in peers.values():
+            peer.install()
+    for name, peer in peers.items():
+        depends = repr((peer, peer.source(), stamp(args.server), args.template and args.template.read_bytes()))
+        with start() as server:  # a new one for each peer, so that none inherits a prefix cache
+            adapter = Adapter(peer, server, args.out / name, args.timeout)
+            attempts = {t.id: functools.partial(adapter.attempt, tools[t.id], cases[t.id]) for t in tasks}
+            own = [replace(task, attempt=attempts[task.id], setup=task.setup + depends) for task in tasks]
+            try:
+                results[name] = record(name, own, args.out, adapter.prepare)
+            finally:
+                adapter.stop()
+    if "surehand" in args.peers:
+        if peers and library_path().resolve().parent != args.server.resolve().parent:
+            print(
+                f"Times may not compare: Surehand's engine, {library_path()}, is not beside the server.",
+                file=sys.stderr,
+            )
+        source = [file.read_bytes() for file in sorted(Path(surehand.__file__).parent.rglob("*.py"))]
+        depends = hashlib.sha256(repr((source, stamp(library_path()))).encode()).hexdigest()
+        own = [
+            replace(t, attempt=functools.partial(within, args.timeout, t.attempt), setup=t.setup + depends)
+            for t in tasks
+        ]
+        with (
+            tempfile.TemporaryDirectory() as empty,
+            mock.patch.object(prefixes, "folder", lambda: Path(empty)),
+        ):
+            results["surehand"] = record("surehand", own, args.out, lambda: wait(model.load()))
+
+    for name in NAMES:  # those of earlier runs: the newest result for each of this run's cases
+        if name not in results and (args.out / name / "results.jsonl").exists():
+            newest = {result.id: result for result in read_results(args.out / name)}
+            results[name] = [newest[task.id] for task in tasks if task.id in newest]
+    results = {name: results[name] for name in NAMES if results.get(name)}
+    (args.out / "chart.svg").write_text(figures.chart(results), "utf-8")
+    print(figures.table(results, cases))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("cases", nargs="+", type=Path, help="files of cases, or folders that hold cases.jsonl and tools.py")
+    add("--model", required=True, metavar="NAME_OR_GGUF")
+    add("--out", required=True, type=Path, metavar="DIR", help="folder for results; a run resumes from it")
+    add("--peers", default=",".join(NAMES), help="default: %(default)s; '' only prints stored results")
+    add("--sample", type=int, metavar="N", help="run only N cases, spread evenly")
+    add("--server", type=Path, default=native_folder() / "llama-server", metavar="PATH")
+    add("--template", type=Path, metavar="FILE", help="a chat template for the server, in place of the GGUF's")
+    add("--timeout", type=float, default=60, metavar="SECONDS", help="for each case (default: 60)")
+    add("--threads", type=int, default=default_threads(), metavar="N")
+    args = parser.parse_args()
+    args.peers = [name for name in args.peers.split(",") if name]
+    if unknown := [name for name in args.peers if name not in NAMES]:
+        parser.error(f"there is no peer {unknown[0]!r}. Choose from {', '.join(NAMES)}.")
+    if any(number is not None and not number > 0 for number in (args.sample, args.timeout, args.threads)):
+        parser.error("--sample, --timeout and --threads take numbers above 0.")
+    if PEERS.keys() & set(args.peers) and not args.server.is_file():
+        parser.error(f"there is no {args.server}. Run `surehand doctor --build`, or pass --server.")
+    if args.template and not args.template.is_file():
+        parser.error(f"there is no template at {args.template}.")
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the server is stopped too
+    try:
+        compare(args)
+    except (UsageError, ModelError) as error:
+        raise SystemExit(str(error)) from error
+    except KeyboardInterrupt:
+        raise SystemExit("Stopped. Run the same command to resume.") from None
+
+
+if __name__ == "__main__":
+    main()
