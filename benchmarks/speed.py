@@ -118,12 +118,14 @@ def call_latency(model, template):
     cold = {name: run["load"] + run["asked"][0][0] for name, run in runs.items()}
     for name, run in runs.items():
         print(
-            f"{name}: warm {warm[name]:.2f} s ({warm['llama-server'] / warm[name]:.2f}x, {len(same)} questions); after a restart "
+            f"{name}: warm {warm[name]:.2f} s ({warm['llama-server'] / warm[name]:.2f}x, {len(same)} questions); "
+            "after a restart "
             f"{cold[name]:.1f} s ({cold['llama-server'] / cold[name]:.1f}x), of which loading {run['load']:.1f} s"
         )
     run = runs["Surehand, wheel"]
     print(
-        f"Peak memory: {run['peak']:.0f} MB; model file {run['file']:.0f} MB, KV cache {run['kv']:.0f} MB, the rest {run['peak'] - run['file'] - run['kv']:.0f} MB"
+        f"Peak memory: {run['peak']:.0f} MB; model file {run['file']:.0f} MB, "
+        f"KV cache {run['kv']:.0f} MB, the rest {run['peak'] - run['file'] - run['kv']:.0f} MB"
     )
 
 

@@ -2,12 +2,14 @@
 
 import hashlib
 import json
+import subprocess
 import sys
 import zipfile
 from types import SimpleNamespace
 
 import pytest
 
+from surehand import SurehandError
 from surehand.core.errors import ContextOverflow, ModelError, UsageError
 from surehand.core.messages import Call
 from surehand.core.model import Reply
@@ -70,9 +72,9 @@ def wheel(tmp_path, monkeypatch):
     with zipfile.ZipFile(path := tmp_path / "made_up.whl", "w") as archive:
         for name, text in files.items():
             archive.writestr(f"bfcl_eval/{name}", text)
-    real = package.download
+    real = package.download_package
     monkeypatch.setattr(package, "SHA256", hashlib.sha256(path.read_bytes()).hexdigest())
-    monkeypatch.setattr(package, "download", lambda folder: path)
+    monkeypatch.setattr(package, "download_package", lambda *_: path)
     return SimpleNamespace(path=path, download=real)
 
 
@@ -181,8 +183,8 @@ def test_a_failed_fetch_leaves_nothing(wheel, monkeypatch, own_home):
     wheel.path.write_bytes(b"another file")
     with pytest.raises(UsageError, match="checksum"):
         package.root()
-    monkeypatch.setattr(package, "download", wheel.download)
-    monkeypatch.setattr(package.subprocess, "run", lambda *_, **__: SimpleNamespace(returncode=1))
-    with pytest.raises(UsageError, match="Cannot download"):
+    monkeypatch.setattr(package, "download_package", wheel.download)
+    monkeypatch.setattr(subprocess, "run", lambda *_, **__: SimpleNamespace(returncode=1, stderr="offline"))
+    with pytest.raises(SurehandError, match="Cannot download"):
         package.root()
     assert not list((own_home / "bfcl").iterdir())

@@ -73,7 +73,7 @@ def writer_for(runner, messages=CONVERSATION[:2], tools=TOOLS, **options):
         try:
             next(opening)
         except StopIteration as done:
-            return done.value
+            return done.value, done.value.decoder.cached
 
 
 def load(path, **options):
@@ -82,10 +82,20 @@ def load(path, **options):
 
 @pytest.mark.parametrize(
     ("name", "profile"),
-    [("qwen3", "hermes"), ("qwen3_instruct_2507", "hermes"), ("qwen3_instruct_2507_v2", "hermes"), ("qwen2_5", "hermes"),
-     ("llama3_1", "llama3"), ("llama3_2", "llama3"), ("gemma3", "prompted"), ("gemma", "prompted"), ("phi3", "prompted"),
-     ("smollm2", "prompted"), ("qwen3_5_nothink", "prompted")],
-)  # fmt: skip
+    [
+        ("qwen3", "hermes"),
+        ("qwen3_instruct_2507", "hermes"),
+        ("qwen3_instruct_2507_v2", "hermes"),
+        ("qwen2_5", "hermes"),
+        ("llama3_1", "llama3"),
+        ("llama3_2", "llama3"),
+        ("gemma3", "prompted"),
+        ("gemma", "prompted"),
+        ("phi3", "prompted"),
+        ("smollm2", "prompted"),
+        ("qwen3_5_nothink", "prompted"),
+    ],
+)
 def test_each_prompt_extends_the_last(name, profile):
     renderer = Renderer(template(name), SPECIALS)
     first, second, third = (renderer.render(CONVERSATION[:n], TOOLS) for n in (2, 4, 6))

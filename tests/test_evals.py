@@ -37,9 +37,14 @@ def test_case_files_as_people_save_them(tmp_path, encoding):
 
 @pytest.mark.parametrize(
     ("line", "words"),
-    [("{", "not JSON"), ('{"id": "b", "ask": "?", "anwser": []}', "Did you mean 'answer'"), ('{"id": "b", "ask": "?"}', "expects nothing"),
-     ('{"id": "a", "ask": "?", "calls": []}', "twice"), ('{"id": "b", "ask": "?", "answer": ["("]}', "no regular expression")],
-)  # fmt: skip
+    [
+        ("{", "not JSON"),
+        ('{"id": "b", "ask": "?", "anwser": []}', "Did you mean 'answer'"),
+        ('{"id": "b", "ask": "?"}', "expects nothing"),
+        ('{"id": "a", "ask": "?", "calls": []}', "twice"),
+        ('{"id": "b", "ask": "?", "answer": ["("]}', "no regular expression"),
+    ],
+)
 def test_bad_lines(tmp_path, line, words):
     (path := tmp_path / "c.jsonl").write_text('{"id": "a", "ask": "?", "calls": []}\n' + line)
     with pytest.raises(UsageError, match=f"line 2: .*{words}"):
@@ -63,7 +68,8 @@ def test_resumes_after_a_cut_line_and_reruns_what_changed(tmp_path):
 
 
 def test_version_1_results_open(tmp_path):
-    line = '{"version": 1, "id": "%s", "kind": "%s", "group": "g", "fingerprint": "f", "problems": %s, "seconds": 2.0, "tokens": 5, "transcript": []}\n'
+    line = '{"version": 1, "id": "%s", "kind": "%s", "group": "g", "fingerprint": "f", '
+    line += '"problems": %s, "seconds": 2.0, "tokens": 5, "transcript": []}\n'
     (tmp_path / "results.jsonl").write_text(
         line % ("a", "chain", "[]") + line % ("b", "chain", '["x"]') + line % ("c", "chinese", "[]")
     )

@@ -20,7 +20,7 @@ def test_imports_point_one_way():
                 target = importlib.util.resolve_name(
                     "." * node.level + (node.module or ""), ".".join(["surehand", *parts[:-1]])
                 )
-                other = (target.split(".") + [parts[0]])[1]
+                other = [*target.split("."), parts[0]][1]
                 assert other == parts[0] or RANK[other] < RANK[parts[0]], f"{path} imports {target}"
 
 
@@ -31,7 +31,8 @@ def test_import_loads_nothing_heavy():
 
 def test_public_surface():
     assert " ".join(surehand.__all__) == (
-        "Agent Call Context Message ModelError Run SurehandError Tool ToolError UsageError load_tool load_tools tool tool_names"
+        "Agent Call Context Message ModelError Run SurehandError Tool ToolError UsageError "
+        "load_tool load_tools tool tool_names"
     )
     assert " ".join(models.__all__) == "EmbeddedModel Model RemoteModel Reply Request ScriptedModel"
     assert " ".join(events.__all__) == "CallFinished CallStarted Compacted Ended Event Notice Said Text Usage"

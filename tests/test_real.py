@@ -1,5 +1,6 @@
 """The real 350M: downloaded, converted, and run."""
 
+import itertools
 import os
 
 import pytest
@@ -40,7 +41,7 @@ def test_chain(model):
     assert "sunny" in run.answer
     assert "".join(event.text for event in events if isinstance(event, Text)) == run.answer
     steps = [event.usage for event in run.events if getattr(event, "usage", None) and event.usage.prompt]
-    assert all(later.cached >= earlier.prompt for earlier, later in zip(steps, steps[1:], strict=False))
+    assert all(later.cached >= earlier.prompt for earlier, later in itertools.pairwise(steps))
 
 
 @pytest.mark.parametrize("question", ["Hi there!", "Please refund my order, it came late."])

@@ -70,10 +70,18 @@ def write_checkpoint(folder, kind="qwen3", chat_template="qwen3_instruct_2507", 
     vocabulary = {text: i for i, text in enumerate(letters + ["".join(pair) for pair in MERGES])}
     added = [{"id": len(vocabulary) + i, "content": text, "special": "|" in text} for i, text in enumerate(SPECIALS)]
     config = {
-        "model_type": kind, "hidden_size": WIDTH, "intermediate_size": 96, "num_hidden_layers": LAYERS, "head_dim": HEAD,
-        "num_attention_heads": HEADS, "num_key_value_heads": KV_HEADS, "vocab_size": VOCABULARY, "rms_norm_eps": 1e-6,
-        "max_position_embeddings": 8192, "rope_theta": 10000.0,
-    }  # fmt: skip
+        "model_type": kind,
+        "hidden_size": WIDTH,
+        "intermediate_size": 96,
+        "num_hidden_layers": LAYERS,
+        "head_dim": HEAD,
+        "num_attention_heads": HEADS,
+        "num_key_value_heads": KV_HEADS,
+        "vocab_size": VOCABULARY,
+        "rms_norm_eps": 1e-6,
+        "max_position_embeddings": 8192,
+        "rope_theta": 10000.0,
+    }
     model = {"type": "BPE", "vocab": vocabulary, "merges": MERGES}
     files = {
         "config.json": config | settings,

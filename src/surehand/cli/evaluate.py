@@ -16,7 +16,7 @@ from .trace import say
 def register(commands: Any) -> None:
     parser = commands.add_parser("eval", help="measure how many of your cases an agent solves")
     add = parser.add_argument
-    add("cases", nargs="+", help="files of cases, or folders that hold cases.jsonl and tools.py")
+    add("cases", nargs="+", help="files of cases, or folders that hold cases.jsonl and tools.py; or `bfcl`")
     add_agent_flags(parser)
     add(
         "--out",
@@ -28,10 +28,15 @@ def register(commands: Any) -> None:
     add("--compare", type=Path, metavar="FOLDER", help="compare case by case with an earlier --out folder")
     add("--fail-under", type=float, metavar="PERCENT", help="exit with 1 if a smaller share is solved")
     add("--json", action="store_true", help="print the report as JSON")
+    add(
+        "--categories", metavar="A,B", help="for bfcl: which to run (default: the five that are not live or multi-turn)"
+    )
+    add("--half", choices=["odd", "even", "all"], default="all", help="for bfcl: which cases, by their number")
     parser.set_defaults(command=_evaluate)
 
 
 def _evaluate(args: argparse.Namespace) -> int:
+    from ..evals import bfcl
     from ..evals.report import write_report
     from ..evals.results import evaluate, read_results, sample
     from ..evals.suites import find_families, make_tasks
@@ -50,7 +55,7 @@ def _evaluate(args: argparse.Namespace) -> int:
         )
 
     with own_stdout() as out:
-        families = find_families([Path(path) for path in args.cases])
+        families = None if args.cases == ["bfcl"] else find_families([Path(path) for path in args.cases])
         wait(model.load())
         name = getattr(model, "name", None) or "the default model"
         flags = (
@@ -64,7 +69,12 @@ def _evaluate(args: argparse.Namespace) -> int:
         )
         files = [Path(source).read_bytes() for source in tool_sources(args.tools) if Path(source).is_file()]
         setup = repr((__version__, name, args.model, model.context, files, [getattr(args, flag) for flag in flags]))
-        tasks, results = sample(make_tasks(families, agent, setup), args.sample), []
+        if families is None:
+            categories = args.categories.split(",") if args.categories else bfcl.DEFAULT_CATEGORIES
+            tasks = bfcl.make_tasks(model, categories, args.half, setup)
+        else:
+            tasks = make_tasks(families, agent, setup)
+        tasks, results = sample(tasks, args.sample), []
         for result in evaluate(tasks, args.out):
             results.append(result)
             verdict = "solved" if result.solved else f"FAILED: {result.problems[0]}"

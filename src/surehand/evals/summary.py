@@ -92,7 +92,8 @@ class Comparison:
 
     def __str__(self) -> str:
         lost = f" Lost: {', '.join(self.lost)}." if self.lost else ""
-        return f"Of {self.shared} shared cases, {len(self.won)} won and {len(self.lost)} lost (p = {self.p_value:.2g}).{lost}"
+        counts = f"{len(self.won)} won and {len(self.lost)} lost"
+        return f"Of {self.shared} shared cases, {counts} (p = {self.p_value:.2g}).{lost}"
 
 
 def compare(results: Sequence[Result], baseline: Sequence[Result]) -> Comparison:

@@ -25,6 +25,8 @@ class Profile:
     doubt: float = 0.0  # a value with no source counts as invented if one of its tokens was less likely
     steps: bool = False  # take a step that is missing
     eager: float = 1.0  # a call this likely is tried, though a reply is likelier
+    sure: float = 0.0  # a call less likely than this is dropped if no tool shares a word with the question
+    remind: bool = False  # repeat the question before an answer that follows several steps
     answers: bool = False  # hold answers against results
     recap: bool = False  # also quote the plain values of the last results that an answer leaves out
 
@@ -53,6 +55,7 @@ PROFILES = (
         steps=True,
         eager=0.02,
         answers=True,
+        remind=True,
     ),
     Profile(
         "granite",
@@ -61,6 +64,7 @@ PROFILES = (
         steps=True,
         eager=0.02,
         answers=True,
+        remind=True,
         recap=True,
     ),
     Profile("hermes", ("<tool_call>", "<args-json-object>", "<tool_response>")),  # Qwen2.5, Qwen3

@@ -2,7 +2,8 @@
 
 import functools
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from ..core.schema import alternatives
@@ -25,7 +26,9 @@ _BARE = terms("id ids no num number code key ref reference identifier name value
 _IDENTIFYING = terms(
     "id ids no num number code key ref reference identifier uuid sku isbn serial phone mobile email card account tag"
 )
-_FREE = terms("q query text search keywords term question expression input prompt message body content")
+_FREE = terms("q query text search keywords term question expression input prompt message body content code sql")
+_OPENERS = {"a", "an", "the", "all", "current", "how", "what", "when", "where", "which", "who"}
+_PREPOSITIONS = {"of", "in", "for", "whose", "at"}
 _OBJECTS = ("a", "an", "the", "one", "all", "it", "this", "your", "some")
 
 
@@ -39,7 +42,9 @@ def subject(name: str) -> set[str]:
 
 
 def identifies(name: str) -> bool:
-    return bool(terms(" ".join(words(name)[-1:])) & _IDENTIFYING)
+    """Whether a name is an identifier's. A bare `number` or `code` is as often a quantity or a program."""
+    parts = words(name)
+    return parts not in (["number"], ["num"], ["code"]) and bool(terms(" ".join(parts[-1:])) & _IDENTIFYING)
 
 
 @dataclass(frozen=True)
@@ -51,11 +56,12 @@ class Parameter:
     closed: bool  # the schema lists or suggests its values
     identifier: bool
     subject: frozenset[str]
+    default: Any = field(default=None, compare=False)
 
     @property
     def free(self) -> bool:
         """Whether it takes any text, such as a search query."""
-        return self.kind == "string" and bool(self.subject & _FREE)
+        return self.kind == "string" and not self.identifier and bool(terms(self.name) & _FREE)
 
     def takes(self, value: Any) -> bool:
         if self.kind in ("integer", "number"):
@@ -75,58 +81,52 @@ class Card:
     def required(self) -> list[Parameter]:
         return [parameter for parameter in self.parameters.values() if parameter.required]
 
+    @property
+    def takes_any_text(self) -> bool:
+        return any(parameter.free for parameter in self.required)
+
 
 def _effects(tool: Tool) -> tuple[bool, str | None]:
-    """An unmarked tool counts as a read only where its wording leaves no doubt."""
-    name, said = (
-        words(tool.name) or [""],
-        [w.lower() for w in re.findall(r"[\w']+", tool.description)] or [""],
-    )
+    """Whether a tool reads, and its verb if it writes. An unmarked one is neither unless its wording is plain."""
+    name, said = words(tool.name) or [""], re.findall(r"[\w']+", tool.description.lower()) or [""]
     if tool.effects or tool.approval:
         return tool.effects == "read" and not tool.approval, None if tool.effects == "read" else name[0]
-    acts = len(said) > 1 and said[1] in _OBJECTS
-    if re.match(r"check(s?)(in|out)", "".join(name)) or (
-        said[1:2] in (["in"], ["out"]) and said[0].startswith("check")
-    ):
+    if name[0] in ("return", "report") or any(re.match("checks? ?(in|out)\\b", " ".join(w)) for w in (name, said)):
         return False, name[0]
-    second = [
-        w
-        for before, w in zip(name + said, (name + said)[1:], strict=False)
-        if before in ("and", "or", "then") and terms(w) & _WRITES
-    ]
-    if terms(name[0]) & (_READS - terms("return report")) or (
-        terms(said[0]) & _READS and name[0] not in ("return", "report")
-    ):
-        return not second, second[0] if second else None
-    if re.match("查询|查詢|获取|獲取|查找|搜索|搜尋|查看|计算|計算|列出", tool.description):
+    if (terms(name[0]) | terms(said[0])) & _READS:  # unless it goes on: "Find the file and delete it"
+        also = [word for before, word in pairwise(name + said) if before in ("and", "or", "then") and _writes(word)]
+        return not also, also[0] if also else None
+    if re.match("查[询詢找看]|[获獲]取|搜[索尋]|[计計]算|列出", tool.description):
         return True, None
-    if terms(said[0]) & _WRITES or (terms(name[0]) & _WRITES and (acts or not tool.description)):
-        return False, next((word for word in name if terms(word) & _WRITES), said[0])
-    if acts or terms(name[0]) & _WRITES:
-        return False, name[0] if acts else None
-    # A description that is a noun phrase, such as "Opening hours of a branch", names a result.
-    opens = said[0] in ("a", "an", "the", "all", "current", "how", "what", "when", "where", "which", "who")
-    noun = said[0] != name[0] and (
-        (len(name) == 1 and name[0] in said) or {"of", "in", "for", "whose", "at"} & set(said[1:5])
+    acts = len(said) > 1 and said[1] in _OBJECTS  # "Water the bed"
+    if acts or _writes(said[0]) or (_writes(name[0]) and not tool.description):
+        return False, next(filter(_writes, [*name, said[0]]), name[0])
+    # A description that is a noun phrase, such as "Opening hours of a museum", names a result.
+    noun = (len(name) == 1 and name[0] in said) or not _PREPOSITIONS.isdisjoint(said[1:5])
+    return not _writes(name[0]) and (said[0] in _OPENERS or (noun and said[0] != name[0])), None
+
+
+def _writes(word: str) -> bool:
+    return bool(terms(word) & _WRITES) and not word.endswith(("ing", "ed"))
+
+
+def _parameter(tool: Tool, name: str, node: Any) -> Parameter:
+    options = [option for option in alternatives(node, tool.parameters) if option.get("type") != "null"] or [{}]
+    closed = any("enum" in option or "const" in option or option.get("type") == "boolean" for option in options)
+    node = node if isinstance(node, dict) else {}
+    return Parameter(
+        name=name,
+        kind=options[0].get("type"),
+        required=name in tool.parameters.get("required", ()),
+        description=node.get("description", ""),
+        closed=closed,
+        identifier=not closed and (identifies(name) or (name == "number" and options[0].get("type") == "string")),
+        subject=frozenset(subject(name)),
+        default=node.get("default"),
     )
-    return opens or bool(noun), None
 
 
 @functools.lru_cache(maxsize=2048)
 def card(tool: Tool) -> Card:
-    parameters = {}
-    for name, node in tool.parameters.get("properties", {}).items():
-        options = [option for option in alternatives(node, tool.parameters) if option.get("type") != "null"] or [{}]
-        description = node.get("description", "") if isinstance(node, dict) else ""
-        closed = any("enum" in option or "const" in option or option.get("type") == "boolean" for option in options)
-        required = name in tool.parameters.get("required", ())
-        parameters[name] = Parameter(
-            name,
-            options[0].get("type"),
-            required,
-            description,
-            closed,
-            identifies(name) and not closed,
-            frozenset(subject(name)),
-        )
+    parameters = {name: _parameter(tool, name, node) for name, node in tool.parameters.get("properties", {}).items()}
     return Card(tool, parameters, frozenset(content(f"{tool.name} {tool.description}")), *_effects(tool))

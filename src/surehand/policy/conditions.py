@@ -5,7 +5,7 @@ import re
 from typing import Literal
 
 from ..core.words import terms
-from .evidence import Evidence, fold
+from .evidence import Evidence
 from .language import ADMITS, condition, content
 from .leads import in_focus
 
@@ -41,12 +41,7 @@ _COMPARISONS = (
 
 def _measured(evidence: Evidence, clause: str) -> list[float]:
     """The numbers that a condition may be about: those that its words name, or else those of the last result."""
-    numbers = [
-        clue
-        for message in evidence.results
-        for clue in in_focus(evidence, message.calls[0])
-        if type(clue.value) in (int, float) and not clue.identifier
-    ]
+    numbers = [clue for message in evidence.results for clue in in_focus(evidence, message.calls[0]) if clue.quantity]
     for text in (clause, evidence.question):
         if named := [clue for clue in numbers if terms(clue.key) & content(text)]:
             return [clue.value for clue in named]
@@ -59,7 +54,7 @@ def _measured(evidence: Evidence, clause: str) -> list[float]:
 def _stated(evidence: Evidence, clause: str) -> bool | None:
     """Whether the results say what the clause does: by a flag or a count of that name, a month, or a value."""
     clues = [clue for message in evidence.results for clue in in_focus(evidence, message.calls[0])]
-    claim = content(clause) - terms(fold([call.arguments for call in evidence.calls]))
+    claim = content(clause) - terms(evidence.passed)
     flags = {
         bool(clue.value)
         for clue in clues
@@ -69,7 +64,7 @@ def _stated(evidence: Evidence, clause: str) -> bool | None:
         flags = {int(month) in months for clue in clues for month in re.findall(r"\d{4}-(\d\d)-\d\d", str(clue.value))}
     if not flags and not re.search(r"\d|\b(than|before|after)\b", clause):
         texts = [clue.value for clue in clues if isinstance(clue.value, str)]
-        last = content(clause.split()[-1]) & claim
+        last = content(clause.rpartition(" ")[2]) & claim
         flags = {not ADMITS.search(text) for text in texts if last and last <= content(text)}
     return flags.pop() if len(flags) == 1 else None
 

@@ -21,7 +21,8 @@ _CODE = re.compile(
 )
 _MEASURE = re.compile(r"\d{1,2}|\d{4}-\d\d(-\d\d)?(T.*)?|\d+(st|nd|rd|th|am|pm|[kmc]?[gml]|s|h)|\d+-[a-z]+")
 _NOTHING = re.compile(
-    r"\W*(error|no (results?|match\w*|such)|not found|nothing (was )?found|unknown|the call succeeded and its result is empty)\b|no \w+ (were |was )?found",
+    r"\W*(error|no (results?|match\w*|such)|not found|nothing (was )?found|unknown"
+    r"|the call succeeded and its result is empty)\b|no \w+ (were |was )?found",
     re.I,
 )
 _LABEL = re.compile(
@@ -43,6 +44,10 @@ class Clue:
     @property
     def identifier(self) -> bool:
         return identifies(self.key) or (isinstance(self.value, str) and is_code(self.value))
+
+    @property
+    def quantity(self) -> bool:
+        return type(self.value) in (int, float) and not self.identifier
 
 
 def is_code(text: str) -> bool:
@@ -74,7 +79,7 @@ def _in_text(text: str, call: Call | None, record: int = 0) -> Iterator[Clue]:
         before = re.search(_LABEL, text[max(0, found.start() - 40) : found.start()])
         word = (before[1] or before[2]) if before else ""
         label = "email" if "@" in found[0] else word if content(word) else ""
-        marked = before and (identifies(before[0].removesuffix(" is ")) or "#" in before[0])
+        marked = before and (re.search(r"(?i)\b(id|number|no|code|reference)\b|#", before[0]))
         if is_code(found[0]) and (call is None or marked or not found[0].isdigit() or len(found[0]) > 4):
             yield Clue(found[0], "", frozenset(subject(label)), call, "", record)
 
@@ -87,6 +92,7 @@ def _in_data(data: Any, key: str, owner: str, call: Call, record: int) -> Iterat
         for i, item in enumerate(data, 1):
             yield from _in_data(item, key, owner, call, record or (i if len(data) > 1 else 0))
     elif data is not None:
+        data = str(data) if isinstance(data, int) and abs(data) > 1e30 else data  # too large to reckon with
         yield Clue(data, key, frozenset(subject(key) or (subject(owner) if key else ())), call, owner, record)
         if isinstance(data, str) and " " in data:
             yield from _in_text(data, call, record)
@@ -111,6 +117,7 @@ class Evidence:
         """The results of the last step."""
         self.said = "\n".join(_folded(m.text) for m in messages if m.role in ("system", "user"))
         self.found = "\n".join(_folded(m.text) for m in messages if m.role == "tool")
+        self.passed = fold([list(call.arguments.values()) for call in self.calls])
         self.text = f"{self.said}\n{self.found}"
 
     @functools.cached_property
@@ -162,6 +169,25 @@ class Evidence:
         accepted = [call.arguments[parameter.name] for call in self.fruitful if parameter.name in call.arguments]
         alike = len(str(clue.value)) > 2 and any(_shape(value) == _shape(clue.value) for value in accepted)
         return int(alike or (clue.identifier and bool(terms(clue.within) & parameter.subject)))
+
+    def clues_for(self, value: Any) -> list[Clue]:
+        text = fold(value)
+        return [clue for clue in self.clues if fold(clue.value) == text]
+
+    def best_fit(self, value: Any, parameter: Parameter) -> int:
+        return max((self.fit(clue, parameter) for clue in self.clues_for(value)), default=0)
+
+    def changed(self, call: Call) -> bool:
+        return call.name in self.cards and bool(self.cards[call.name].verb)
+
+    @functools.cached_property
+    def unanswered(self) -> set[str]:
+        """The question's words that neither a called tool nor a result accounts for."""
+        left = {word for word in content(self.question) - terms(self.passed) if len(word) > 1 and not word.isdigit()}
+        for message in self.results:
+            if not came_to_nothing(message) and (card := self.cards.get(message.calls[0].name)):
+                left -= card.words | terms(f"{message.text} {' '.join(card.parameters)}")
+        return left
 
     def used(self, tool: str, value: Any) -> bool:
         return any(call.name == tool and fold(value) in map(fold, call.arguments.values()) for call in self.calls)

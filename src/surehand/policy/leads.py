@@ -33,6 +33,24 @@ def is_ambiguous(evidence: Evidence, call: Call) -> bool:
     return len(records) > 1 and by_name and not CHOOSES.search(evidence.question)
 
 
+def stands_at_a_fork(evidence: Evidence) -> bool:
+    return any(is_ambiguous(evidence, message.calls[0]) for message in evidence.latest)
+
+
+def new_clues(evidence: Evidence, call: Call) -> list[Clue]:
+    return [clue for clue in in_focus(evidence, call) if not mentions(evidence.said, clue.value)]
+
+
+def is_linked(evidence: Evidence, card: Card) -> bool:
+    """Whether the last step has just brought a value that fits the tool."""
+    new = [clue for message in evidence.latest for clue in new_clues(evidence, message.calls[0])]
+    return any(clue in new for parameter in card.required for clue in leads(evidence, card, parameter))
+
+
+def is_fed(evidence: Evidence, card: Card) -> bool:
+    return any(fresh_values(evidence, card, parameter) for parameter in card.required)
+
+
 def leads(evidence: Evidence, card: Card, parameter: Parameter) -> list[Clue]:
     """The best-fitting values that this tool has not had, from the most recent source that has any."""
     calls = [m.calls[0] for m in reversed(evidence.messages) if m.role == "tool"][:8]
@@ -85,7 +103,7 @@ def fresh_values(evidence: Evidence, card: Card, parameter: Parameter) -> list[C
 
 def passed_over(evidence: Evidence, value: Any) -> bool:
     """Whether a value belongs to a listed item other than the one that the question singles out."""
-    clues = [clue for clue in evidence.clues if fold(clue.value) == fold(value)]
+    clues = evidence.clues_for(value)
     return (
         bool(clues)
         and not CHOOSES.search(evidence.question)

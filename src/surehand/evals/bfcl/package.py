@@ -2,7 +2,6 @@
 
 import hashlib
 import importlib
-import subprocess
 import sys
 import tempfile
 import zipfile
@@ -12,6 +11,7 @@ from types import ModuleType, SimpleNamespace
 
 from ...core.errors import UsageError
 from ...core.files import explain_disk_errors, home
+from ...core.packages import download_package
 
 VERSION = "2026.3.23"
 SHA256 = "3bb6dfa5f0c68ad403c9ec50b00db2bb3b4cc9b38ab1ff33f48fe30d853d3a0a"  # we run code from this wheel
@@ -41,22 +41,6 @@ _PREFIXES = (
 )
 
 
-def download(folder: Path) -> Path:
-    """Put the wheel in `folder`. A throwaway environment brings pip, which ours may lack."""
-    python = folder / "pip" / ("Scripts" if sys.platform == "win32" else "bin") / "python"
-    options = ["-q", "--disable-pip-version-check", "--no-deps", "--only-binary", ":all:", "-d", str(folder)]
-    for command in (
-        [sys.executable, "-m", "venv", str(folder / "pip")],
-        [str(python), "-m", "pip", "download", *options, f"bfcl-eval=={VERSION}"],
-    ):
-        if subprocess.run(command, stdout=2).returncode:
-            raise UsageError(
-                f"Cannot download bfcl-eval {VERSION}: `python -m {command[2]}` failed, and the output above "
-                "says why. Fix that and run this again. Only the first run needs the network."
-            )
-    return next(folder.glob("*.whl"))
-
-
 def root() -> Path:
     """The unpacked package's folder, which appears whole or not at all."""
     target = home() / "bfcl" / VERSION
@@ -65,7 +49,7 @@ def root() -> Path:
     with explain_disk_errors(target.parent):
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            wheel = download(Path(scratch))
+            wheel = download_package("bfcl-eval", VERSION, Path(scratch))
             if hashlib.sha256(wheel.read_bytes()).hexdigest() != SHA256:
                 raise UsageError(f"{wheel.name} has the wrong checksum. Check which index pip is set to use.")
             with zipfile.ZipFile(wheel) as archive:

@@ -51,12 +51,13 @@ class Decoder:
         self,
         engine: Engine,
         prompt: list[int],
+        cached: int,
         limit: int,
         sampling: Sampling,
         random: np.random.Generator,
         drafts: bool,
     ) -> None:
-        self.engine, self.prompt = engine, prompt
+        self.engine, self.prompt, self.cached = engine, prompt, cached
         self.tokens: list[int] = []
         """The reply so far."""
         self.chances: dict[int, float] = {}

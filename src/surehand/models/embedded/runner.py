@@ -40,8 +40,8 @@ class Runner:
             )
         return tokens
 
-    def _open(self, request: Request) -> Generator[Notice, None, tuple[Writer, int]]:
-        """A writer at the start of the reply, and how many of the prompt's tokens were cached."""
+    def _open(self, request: Request) -> Generator[Notice, None, Writer]:
+        """A writer at the start of the reply."""
         engine, vocabulary = self.engine, self.engine.vocabulary
         messages, listed, shown = shortlist(request.messages, request.tools, engine.context // 2)
         if len(shown) < len(request.tools) and request.messages[-1].role == "user":
@@ -59,15 +59,11 @@ class Runner:
         if len(prefix) - cached > _SLOW:
             yield Notice(f"Reading {len(prefix) - cached} tokens of tools and instructions.")
         self._prefixes.store(prefix, cached)
-        decoder = Decoder(engine, prompt, request.max_tokens, self._sampling, self._random, self._drafts)
-        return Writer(decoder, request, self.renderer.profile), cached
+        decoder = Decoder(engine, prompt, cached, request.max_tokens, self._sampling, self._random, self._drafts)
+        return Writer(decoder, request, self.renderer.profile)
 
     def generate(self, request: Request) -> Iterator[str | Notice | Reply]:
-        writer, cached = yield from self._open(request)
-        reply = yield from Steer(writer).reply()
-        if reply is None:
-            writer, cached = yield from self._open(replace(request, tools=()))
-            reply = yield from Steer(writer).reply()
-        assert reply
-        decoder = writer.decoder
-        yield replace(reply, usage=Usage(len(decoder.prompt), cached, max(1, len(decoder.tokens))))
+        steer = Steer((yield from self._open(request)), self._open)
+        reply = yield from steer.reply()
+        decoder = steer.writer.decoder
+        yield replace(reply, usage=Usage(len(decoder.prompt), decoder.cached, max(1, len(decoder.tokens))))

@@ -18,7 +18,8 @@ MAX_BYTES = 64_000_000  # in one reply
 _PASSING = (408, 409, 429, 500, 502, 503, 504, 529)
 _OVERFLOW = re.compile(r"context[ _](size|length|window)|too long|exceeds? .*(context|session_len)", re.IGNORECASE)
 _NO_TOOLS = re.compile(
-    r"not support tool|tools? .*(unsupported|not supported)|(unsupported|unknown|unrecognized).*tools|--jinja|tool.call.parser",
+    r"not support tool|tools? .*(unsupported|not supported)|(unsupported|unknown|unrecognized).*tools"
+    r"|--jinja|tool.call.parser",
     re.IGNORECASE,
 )
 

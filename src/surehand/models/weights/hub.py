@@ -111,7 +111,8 @@ def download(file: RemoteFile, folder: Path) -> Path:
             failures = 0 if size > furthest else failures + 1
             if failures >= ATTEMPTS:
                 raise ModelError(
-                    f"The download of {file.name} broke off at {size / file.size:.0%} ({cause}). Run again to resume it."
+                    f"The download of {file.name} broke off at {size / file.size:.0%} ({cause}). "
+                    "Run again to resume it."
                 )
             time.sleep(BACKOFF * failures)
         with part.open("rb") as data:

@@ -129,7 +129,8 @@ def _download(source: str) -> Path:
                 if whole := [file for file in fitting if not re.search(r"-\d+-of-\d+", file.name)]:
                     return download(min(whole, key=lambda file: len(file.name)), folder)
             raise ModelError(
-                f"{repo} has no such single GGUF file. Write {repo}:FILE with one of: {', '.join(f.name for f in ready)}."
+                f"{repo} has no such single GGUF file. "
+                f"Write {repo}:FILE with one of: {', '.join(f.name for f in ready)}."
             )
         parts = [file for file in files if _CHECKPOINT.fullmatch(file.name)]
         if not any(file.name.endswith(".safetensors") for file in parts):

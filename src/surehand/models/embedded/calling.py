@@ -1,0 +1,101 @@
+"""Write the calls of one step, each reviewed by the policy before it counts.
+
+The model first writes what it wants, masked by the schema alone. A mask of known values would turn an
+invented value into a wrong real one.
+"""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...core.errors import ToolError
+from ...core.messages import Call
+from ...core.tools import Context
+from ...policy import steps
+from ...policy.catalogue import Card
+from ...policy.evidence import Evidence
+from ...policy.language import content
+from ...policy.review import Objection, replacements, review
+from .writer import Writer
+
+MAX_PARALLEL = 16
+MAX_REFUSALS = 3  # in one step; each costs the time of writing a call
+MAX_CHOICES = 20
+STRICT = 0.95  # the doubt for a call that we asked for, or that stands beside one which may yet supply its value
+log = logging.getLogger("surehand.steer")
+
+
+class Calling:
+    def __init__(self, writer: Writer, evidence: Evidence) -> None:
+        self.writer, self._evidence, self._profile = writer, evidence, writer.profile
+        self.open = [evidence.cards[tool.name] for tool in writer.request.callable]
+        """The tools that have not been refused in this step."""
+        self.objection: Objection | None = None
+        """Why the call that the model wanted was refused."""
+        self.refusals, self._wished = 0, ""
+
+    def as_wished(self) -> tuple[Call, ...]:
+        """The calls that the model wants or, if it lacks something for them, a read that may supply it."""
+        if calls := self._write(self.open, forced=False):
+            return calls
+        evidence, objection = self._evidence, self.objection
+        if not (objection and objection.kind in ("invented", "mistyped", "unchecked")):
+            return ()
+        calls = self.force(steps.first_steps(evidence, objection.parameter))
+        # A tool called with a made-up value, that the question does not speak of, was a guess and is no goal.
+        meant = objection.kind != "invented" or evidence.cards[self._wished].words & content(evidence.question)
+        return tuple(replace(call, towards=self._wished if meant else None) for call in calls)
+
+    def force(self, cards: Sequence[Card]) -> tuple[Call, ...]:
+        """Have the model call one of these tools, though it did not choose to."""
+        while self.refusals < MAX_REFUSALS and (left := [card for card in self.open if card in cards]):
+            log.debug("forcing one of %s", [card.tool.name for card in left])
+            if calls := self._write(left, forced=True):
+                return calls
+        return ()
+
+    def _write(self, cards: Sequence[Card], forced: bool) -> tuple[Call, ...]:
+        writer, profile, calls = self.writer, self._profile, list[Call]()
+        start = len(writer.decoder.tokens)
+        while True:
+            tool = writer.name([card.tool for card in cards])
+            named = len(writer.decoder.tokens)
+            call, certainty = writer.arguments(tool)
+            strict = profile.doubt and (forced or any(earlier.name != tool.name for earlier in calls))
+            doubtful = {name for name, chance in certainty.items() if chance < (STRICT if strict else profile.doubt)}
+            objection = review(self._evidence, call, doubtful, forced, profile.steps) if profile.review else None
+            log.debug("%s: %s", call, objection.kind if objection else "accepted")
+            if objection and not calls:
+                writer.decoder.rewind(named)
+                if isinstance(mended := self._mend(call, objection, doubtful, forced), Call):
+                    return (mended,)
+                writer.decoder.rewind(start)
+                self._refuse(tool.name, mended, forced)
+            if objection or call in calls:
+                return tuple(calls)
+            calls.append(call)
+            if len(calls) == MAX_PARALLEL or not profile.parallel or not writer.another_call():
+                return tuple(calls)
+
+    def _refuse(self, name: str, objection: Objection, forced: bool) -> None:
+        if not forced or objection.kind in ("unmet", "unclear"):
+            self.objection, self._wished = objection, name
+        self.open = [card for card in self.open if card.tool.name != name]
+        self.refusals += 1
+
+    def _mend(self, call: Call, objection: Objection, doubtful: set[str], forced: bool) -> Call | Objection:
+        """Drop a refused optional value, or put in its place one that the conversation offers for it."""
+        parameter, card = objection.parameter, self._evidence.cards[call.name]
+        if parameter and not parameter.required and card.reads:
+            call = Call(call.name, {name: value for name, value in call.arguments.items() if name != parameter.name})
+        elif parameter and (values := replacements(self._evidence, call, objection, forced)[:MAX_CHOICES]):
+            choices = [card.tool.mend({parameter.name: value})[parameter.name] for value in values]
+            options = {name: [value] for name, value in call.arguments.items()} | {parameter.name: choices}
+            call = self.writer.choose(card.tool, options)
+            try:
+                card.tool.bind(call.arguments, Context())
+            except ToolError:  # the value was not written under the tool's schema
+                return objection
+        else:
+            return objection
+        return review(self._evidence, call, doubtful - {parameter.name}, False, self._profile.steps) or call

@@ -1,0 +1,64 @@
+"""Calls that follow from the last one with no need of the model: its next page, or a narrower search."""
+
+import re
+from typing import Any
+
+from ..core.messages import Call
+from ..core.words import terms
+from .catalogue import Parameter, words
+from .evidence import Evidence, came_to_nothing, mentions
+from .language import is_chinese
+from .steps import MAX_CALLS
+
+_NAME = re.compile(r"(?<=[^.?!] )[A-Z][\w-]+|\b\w*\d[\w-]*", re.ASCII)
+_POSITION, _SIZE = terms("page cursor offset token after"), terms("size per limit")
+
+
+def _is_sought(evidence: Evidence) -> bool:
+    if names := [name for name in _NAME.findall(evidence.question) if not mentions(evidence.passed, name)]:
+        return not all(mentions(evidence.found, name) for name in names)
+    return not is_chinese(evidence.question) and bool(evidence.unanswered)
+
+
+def _following(call: Call, parameter: Parameter) -> Any:
+    """The result's own pointer to the next page, or else the next page number."""
+    fields = [(set(words(str(key))), value) for key, value in call.result.items()]
+    for key, value in fields:
+        if "next" in key and value and value is not True and parameter.takes(value):
+            return value
+    page = call.arguments.get(parameter.name, 1)
+    if "page" not in parameter.name.lower() or not isinstance(page, int):
+        return None
+    more = any(value is True and key & {"more", "next"} for key, value in fields)
+    more |= any("pages" in key and isinstance(value, int) and page < value for key, value in fields)
+    return page + 1 if more else None
+
+
+def next_page(evidence: Evidence) -> Call | None:
+    """While what the question names has not turned up."""
+    if len(evidence.latest) != 1 or len(evidence.calls) >= MAX_CALLS:
+        return None
+    [call] = evidence.latest[0].calls
+    card = evidence.cards.get(call.name)
+    if not card or card.verb or not isinstance(call.result, dict):
+        return None
+    for name, parameter in card.parameters.items():
+        value = _following(call, parameter) if terms(name) & _POSITION and not terms(name) & _SIZE else None
+        if value and value != call.arguments.get(name) and _is_sought(evidence):
+            return Call(call.name, card.tool.mend(call.arguments | {name: value}))
+    return None
+
+
+def by_name_alone(evidence: Evidence) -> Call | None:
+    """After a first search for a name and more ("Ada Byron's address") found nothing."""
+    if len(evidence.results) != 1 or not came_to_nothing(evidence.results[0]):
+        return None
+    [call] = evidence.calls
+    card = evidence.cards.get(call.name)
+    if card and card.reads and len(card.required) == 1 and not (parameter := card.required[0]).free:
+        name = re.match(
+            r"([A-Z][a-z]+(?: [A-Z][a-z]+)*)(?:['’]s |, | (?:in|from|at) )", str(call.arguments.get(parameter.name))
+        )
+        if name and name[1] in evidence.question:
+            return Call(call.name, call.arguments | {parameter.name: name[1]})
+    return None

@@ -1,0 +1,99 @@
+"""Whether an argument has a source, and is the kind of thing that its parameter takes."""
+
+import re
+from typing import Any
+
+from ..core.words import terms
+from .catalogue import Card, Parameter
+from .evidence import Evidence, came_to_nothing, fold, is_code, mentions
+from .language import content, spells_a_number
+from .leads import leads, passed_over, producers
+
+_PLACEHOLDER = re.compile(
+    r"|unknown|none|null|n/a|string|<[\w ]*>|\[[a-z_ ]*\]|\{\w*\}"
+    r"|(your|my|user|example|sample)[_'].*|\w+_(id|name|here)",
+    re.IGNORECASE,
+)
+_ARITHMETIC = re.compile(r"[\d\s.,()]+(([+*/^%]| - )[\d\s.,()]+)+")
+
+
+def _is_placeholder(evidence: Evidence, card: Card, parameter: Parameter, text: str) -> bool:
+    """`your_city`, or the parameter's own description handed back."""
+    own, said = terms(parameter.name), content(text)
+    echo = said & own and said <= own | card.words and not parameter.free and not is_code(text)
+    if not text:
+        return parameter.required and parameter.identifier
+    return (
+        bool(echo or (_PLACEHOLDER.fullmatch(text) and fold(text) not in evidence.said))
+        and fold(text) not in evidence.found
+    )
+
+
+def is_invented(evidence: Evidence, card: Card, parameter: Parameter, value: Any, doubtful: bool) -> bool:
+    """A value with no source counts as derived (a date, a translation) if the model is sure of it.
+
+    An identifier cannot be derived.
+    """
+    if parameter.closed or isinstance(value, bool | dict) or value is None or value == parameter.default:
+        return False
+    if isinstance(value, list):
+        codes = [v for v in value if isinstance(v, str) and is_code(v) and (parameter.identifier or "@" in v)]
+        return not all(mentions(evidence.text, code) for code in codes)
+    text = str(value).strip()
+    if _is_placeholder(evidence, card, parameter, text):
+        return True
+    coded = bool(re.search(r"\d|@", text))
+    if mentions(evidence.text, value):  # a stray word of the question is still no identifier
+        return parameter.identifier and doubtful and not coded and not evidence.clues_for(value)
+    if isinstance(value, int | float) and spells_a_number(evidence.said) and abs(value) <= 100:
+        return False
+    if (parameter.identifier and coded) or ("@" in text and is_code(text)):
+        digits = re.sub(r"\D", "", text)  # a country code may be added to a telephone number
+        return not (text.startswith("+") and any(mentions(evidence.text, digits[n:]) for n in (1, 2, 3)))
+    if not parameter.required:
+        return False
+    if not isinstance(value, str):
+        return doubtful and not spells_a_number(evidence.said)
+    if _ARITHMETIC.fullmatch(re.sub(r"\b[a-z]{1,2}\b", "", text)) and not re.search(r"\d", evidence.text):
+        return not spells_a_number(evidence.said)  # a sum of figures from memory
+    return doubtful and not (content(text) - terms(parameter.name) - card.words) & evidence.words
+
+
+def _cannot_identify(evidence: Evidence, parameter: Parameter, value: str | int) -> bool:
+    text, clues = fold(value), evidence.clues_for(value)
+    if (parameter.subject == {"email"} and "@" not in text) or re.fullmatch(r"\d{4}-\d\d-\d\d", text):
+        return True
+    if parameter.name.lower().endswith("id") and " " in text and not any(clue.identifier for clue in clues):
+        return True
+    fitting = (fold(clue.value) for clue in evidence.clues if evidence.fit(clue, parameter))
+    half_copied = not clues and not text.isdigit() and any(text in whole for whole in fitting)
+    return half_copied or passed_over(evidence, value)
+
+
+def is_mistyped(evidence: Evidence, parameter: Parameter, value: Any) -> bool:
+    """Whether a value is known to be another thing than the parameter takes."""
+    if parameter.closed or parameter.free or not isinstance(value, str | int) or isinstance(value, bool):
+        return False
+    clues = evidence.clues_for(value)
+    if parameter.identifier and _cannot_identify(evidence, parameter, value):
+        return True
+    if any(clue.about & (terms(parameter.description) | parameter.subject) for clue in clues):
+        return False
+    if parameter.kind == "string" and not parameter.identifier and clues and all(clue.quantity for clue in clues):
+        return True
+    claims = [(card, p) for clue in clues if clue.identifier for card, p in evidence.claimed(clue) if p.identifier]
+    refused = {message.calls[0].name for message in evidence.results if came_to_nothing(message)}
+    return bool(claims and parameter.subject) and not any(card.tool.name in refused for card, _ in claims)
+
+
+def is_unfounded(evidence: Evidence, card: Card, parameter: Parameter, value: Any, forced: bool) -> bool:
+    """A forced call needs an identifier that fits. A write needs a sure one, if a read could supply that."""
+    if not parameter.identifier:
+        return (
+            forced and parameter.kind == "string" and not parameter.free and bool(re.fullmatch(r"\d{5,}", str(value)))
+        )
+    fit = evidence.best_fit(value, parameter)
+    if card.verb and fit < 2 and not mentions(evidence.said, value) and producers(evidence, parameter):
+        return True
+    needed = max([1, *(evidence.fit(clue, parameter) for clue in leads(evidence, card, parameter))])
+    return forced and parameter.required and fit < needed
