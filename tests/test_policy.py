@@ -230,7 +230,9 @@ def test_shortlist_only_ever_appends():
 
 
 WORDS = st.lists(
-    st.sampled_from([*["if", "over", "5", "P-17", "bed", "water", "1,2", ",", ".", "2031-13-45", "如果", "a@b.c"], "9" * 400])
+    st.sampled_from(
+        [*["if", "over", "5", "P-17", "bed", "water", "1,2", ",", ".", "2031-13-45", "如果", "a@b.c"], "9" * 400]
+    )
     | st.text(max_size=4),
     max_size=8,
 ).map(" ".join)

@@ -14,13 +14,20 @@ from numpy.typing import NDArray
 from ...core.errors import ModelError
 from ...core.threads import Stopped, checkpoint, stopping
 from . import llama
+from .machine import prefer_huge_pages
 from .vocabulary import Vocabulary
 
 Logits = NDArray[np.float32]
 MAX_OUTPUTS = 16  # positions scored in one pass; each takes a vocabulary-sized buffer
 MAX_SPAN = 64
 _ABORT = llama.AbortCallback(lambda _: stopping())
-_PROCEED = llama.ProgressCallback(lambda *_: not stopping())
+
+
+@llama.ProgressCallback  # type: ignore[untyped-decorator]
+def _on_loading(progress: float, _: object) -> bool:
+    if progress == 0:  # the weights' memory is reserved, and still untouched
+        prefer_huge_pages()
+    return not stopping()
 
 
 def common_prefix(a: Sequence[int], b: Sequence[int]) -> int:
@@ -40,7 +47,7 @@ class Engine:
         atexit.register(self._busy.acquire, timeout=5)  # llama.cpp must be idle when the process ends
         gpu = bool(gpu_layers) and lib.llama_supports_gpu_offload()
         options = lib.llama_model_default_params()
-        options.n_gpu_layers, options.progress_callback = gpu_layers, _PROCEED
+        options.n_gpu_layers, options.progress_callback = gpu_layers, _on_loading
         if not gpu:
             options.load_mode = 0  # weights are repacked for the CPU, so a mapped file would be held twice
         llama.recent_errors.clear()
@@ -58,8 +65,8 @@ class Engine:
         settings.n_ctx, settings.n_batch, settings.n_ubatch = self.context, self._chunk, self._chunk
         settings.n_outputs_max = MAX_OUTPUTS
         settings.n_threads = settings.n_threads_batch = threads
-        if os.environ.get("FA"):
-            settings.flash_attn_type = int(os.environ["FA"])
+        if not gpu:
+            settings.flash_attn_type = 0  # on a CPU it slows the short passes that decoding consists of
         self._handle = lib.llama_init_from_model(model, settings)
         if not self._handle:
             lib.llama_model_free(model)
