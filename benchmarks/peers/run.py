@@ -148,7 +148,7 @@ def main() -> None:
     if any(number is not None and not number > 0 for number in (args.sample, args.timeout, args.threads)):
         parser.error("--sample, --timeout and --threads take numbers above 0.")
     if PEERS.keys() & set(args.peers) and not args.server.is_file():
-        parser.error(f"there is no {args.server}. Run `surehand doctor --build`, or pass --server.")
+        parser.error(f"there is no {args.server}. `benchmarks/speed.py` builds it; run that, or pass --server.")
     if args.template and not args.template.is_file():
         parser.error(f"there is no template at {args.template}.")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the server is stopped too

@@ -52,6 +52,7 @@ def serve(binary: Path, gguf: Path, template: Path | None, threads: int, log: Pa
         "--no-webui",
     ]
     command += ["-np", 1, "-c", CONTEXT, "-t", threads, "-n", MAX_TOKENS, "--temp", 0]
+    command += ["-fa", "off"]  # faster on a CPU, and what Surehand uses
     command += ["--jinja", "--reasoning", "off", *(["--chat-template-file", template] if template else [])]
     with log.open("ab") as file:
         process = subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL, stdout=file, stderr=file)

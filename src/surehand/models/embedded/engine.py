@@ -6,6 +6,7 @@ import os
 import threading
 import weakref
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -67,11 +68,13 @@ class Engine:
         settings.n_threads = settings.n_threads_batch = threads
         if not gpu:
             settings.flash_attn_type = 0  # on a CPU it slows the short passes that decoding consists of
-        self._handle = lib.llama_init_from_model(model, settings)
+        with ThreadPoolExecutor(1) as pool:  # each of these takes about a second
+            context_made = pool.submit(lib.llama_init_from_model, model, settings)
+            self.vocabulary = Vocabulary(lib.llama_model_get_vocab(model))
+        self._handle = context_made.result()
         if not self._handle:
             lib.llama_model_free(model)
             raise ModelError(f"There is no memory for a context of {self.context} tokens. Use a smaller one.")
-        self.vocabulary = Vocabulary(lib.llama_model_get_vocab(model))
         # The vocabulary points into the model and may outlive this object, so it owns the memory.
         weakref.finalize(self.vocabulary, _free, model, self._handle).atexit = False
         self.template = (lib.llama_model_chat_template(model, None) or b"").decode(errors="replace")
