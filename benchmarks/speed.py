@@ -7,6 +7,7 @@ Run nothing else meanwhile. Each measure of ours runs in a process of its own (`
 """
 
 import argparse
+import compileall
 import json
 import os
 import statistics
@@ -20,6 +21,7 @@ import httpx
 from servers import llama_server
 from speed_probe import DECODE, PROMPT, QUESTIONS, TOOLS
 
+import surehand
 from surehand.models.embedded.build import build_engine
 from surehand.models.embedded.llama import native_folder
 from surehand.models.embedded.machine import default_threads
@@ -133,6 +135,7 @@ def call_latency(model, template):
 
 def overhead():
     code = "import time; t = time.perf_counter(); from surehand import Agent, tool; print(time.perf_counter() - t)"
+    compileall.compile_dir(Path(surehand.__file__).parent, quiet=1)  # as pip does when it installs
     imports = [float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(9)]
     print(f"Import: {1000 * statistics.median(imports):.0f} ms. Framework time: {1000 * probe('steps'):.2f} ms a step.")
 

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surehand import Call, Message, Tool
+from surehand import Call, Message, Tool, tool
 from surehand.core.values import result_text
 from surehand.policy import steps
 from surehand.policy.answers import ask_for, gives_up, left_out, not_done
@@ -32,6 +32,7 @@ def soil_moisture(bed_id: str):
     """Current moisture of a bed."""
 
 
+@tool(effects="write")
 def water_bed(bed_id: str, amount: Literal["little", "plenty"] = "little"):
     """Water a bed."""
 
@@ -115,6 +116,12 @@ def test_an_unmarked_tool_is_a_read_only_if_its_wording_is_plain(name, descripti
 )
 def test_review(evidence, call, kind):
     assert verdict(evidence, call) == kind
+
+
+def test_an_unknown_verb_is_not_taken_for_a_write():
+    predict = Tool("growth", "Predict the growth.", {"properties": {}})
+    evidence = Evidence(conversation("How tall will it get if it rains?"), [predict, *TOOLS])
+    assert verdict(evidence, Call("growth")) is None
 
 
 def test_a_doubtful_value_needs_a_source():

@@ -75,11 +75,16 @@ class Card:
     parameters: dict[str, Parameter]
     words: frozenset[str]
     reads: bool  # it is safe to call without being asked
-    verb: str | None  # what it does, if it changes something
+    verb: str | None  # what it does, if that may change something
 
     @property
     def required(self) -> list[Parameter]:
         return [parameter for parameter in self.parameters.values() if parameter.required]
+
+    @property
+    def writes(self) -> bool:
+        """Whether it surely changes something. An unknown verb may only compute, as in "Solve an equation"."""
+        return bool(self.verb and (self.tool.effects or self.tool.approval or _writes(self.verb)))
 
     @property
     def takes_any_text(self) -> bool:

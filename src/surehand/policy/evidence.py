@@ -178,7 +178,7 @@ class Evidence:
         return max((self.fit(clue, parameter) for clue in self.clues_for(value)), default=0)
 
     def changed(self, call: Call) -> bool:
-        return call.name in self.cards and bool(self.cards[call.name].verb)
+        return call.name in self.cards and self.cards[call.name].writes
 
     @functools.cached_property
     def unanswered(self) -> set[str]:

@@ -10,7 +10,7 @@ from ..core.words import terms
 from .catalogue import Card, Parameter
 from .conditions import check_condition
 from .evidence import Evidence, came_to_nothing, fold, mentions
-from .language import SEVERAL, content, forbids, only_inquires
+from .language import SEVERAL, commands, content, forbids, only_inquires
 from .leads import fresh_values, leads, stands_at_a_fork
 from .sources import is_invented, is_mistyped, is_unfounded
 
@@ -39,7 +39,8 @@ def review(evidence: Evidence, call: Call, doubtful: Collection[str], forced: bo
                 return Objection("mistyped", parameter)
     if _repeats(evidence, card, call, cautious):
         return Objection("repeat", card.required[0] if forced and card.reads and len(card.required) == 1 else None)
-    return _against_write(evidence, card, cautious) if card.verb else None
+    guarded = card.writes or (card.verb and commands(evidence.question, card.verb))
+    return _against_write(evidence, card, cautious) if guarded else None
 
 
 def _repeats(evidence: Evidence, card: Card, call: Call, cautious: bool) -> bool:
@@ -47,11 +48,11 @@ def _repeats(evidence: Evidence, card: Card, call: Call, cautious: bool) -> bool
     for message in reversed(evidence.results):
         [done], failed = message.calls, came_to_nothing(message)
         if done.name != call.name:
-            if not card.verb and not failed and evidence.changed(done):
+            if not card.writes and not failed and evidence.changed(done):
                 return False
             continue
         new = [value for name, value in call.arguments.items() if fold(value) != fold(done.arguments.get(name))]
-        if card.verb and not failed:  # one order makes one change, unless it names more
+        if card.writes and not failed:  # one order makes one change, unless it names more
             more = (
                 SEVERAL.search(evidence.question) or card.takes_any_text or any(mentions(evidence.said, v) for v in new)
             )

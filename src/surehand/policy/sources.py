@@ -20,7 +20,7 @@ _ARITHMETIC = re.compile(r"[\d\s.,()]+(([+*/^%]| - )[\d\s.,()]+)+")
 def _is_placeholder(evidence: Evidence, card: Card, parameter: Parameter, text: str) -> bool:
     """`your_city`, or the parameter's own description handed back."""
     own, said = terms(parameter.name), content(text)
-    echo = said & own and said <= own | card.words and not parameter.free and not is_code(text)
+    echo = own and own <= said <= own | card.words and not parameter.free and not is_code(text)
     if not text:
         return parameter.required and parameter.identifier
     return (

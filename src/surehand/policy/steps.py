@@ -1,5 +1,6 @@
 """Which steps may still be missing when the model would rather answer. Only reads are added unasked."""
 
+import re
 from collections.abc import Iterator
 
 from ..core.words import terms
@@ -72,12 +73,11 @@ def wants_definition(evidence: Evidence) -> bool:
     return asks_meaning(evidence.question) and not able and not evidence.clues
 
 
-def is_off_topic(evidence: Evidence) -> bool:
-    """An opening question that shares no word with any tool, in a language where that can be told."""
-    if evidence.found or evidence.instructions or is_chinese(evidence.question) or evidence.clues:
-        return False
-    asked = content(evidence.said)
-    return not any(card.takes_any_text or card.words & asked for card in evidence.cards.values())
+def may_be_unrelated(evidence: Evidence) -> bool:
+    """An opening question that nothing ties to the tools: no instructions, no identifier, no tool for any text."""
+    coded = any(not re.fullmatch(r"\d{1,4}", clue.value) for clue in evidence.clues if not clue.call)
+    open_ended = any(card.takes_any_text for card in evidence.cards.values())
+    return not (evidence.found or evidence.instructions or coded or open_ended)
 
 
 def _may_go_on(evidence: Evidence) -> bool:

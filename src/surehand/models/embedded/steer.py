@@ -79,10 +79,11 @@ class Steer:
         evidence, calling = self._evidence, self._calling
         chance = self.writer.chance_of_call()
         log.debug("chance of a call: %.3f", chance)
-        wants = self.writer.starts_call()
-        if wants and chance < self._profile.sure and steps.is_off_topic(evidence):
+        calls = calling.as_wished() if self.writer.starts_call() else ()
+        if chance < self._profile.sure and steps.may_be_unrelated(evidence):
+            self.writer.decoder.rewind(0)
             calling.open = []
-        elif wants and (calls := calling.as_wished()):
+        elif calls:
             return calls
         if not self._profile.steps:
             return ()
