@@ -16,7 +16,7 @@ from surehand.policy.evidence import Evidence
 from surehand.policy.figures import unsourced_figure, without_unsourced_asides
 from surehand.policy.language import is_small_talk
 from surehand.policy.retries import by_name_alone, next_page
-from surehand.policy.review import replacements, review
+from surehand.policy.review import completed, replacements, review
 from surehand.policy.shortlist import shortlist
 
 
@@ -182,6 +182,13 @@ def test_pages_turn_until_the_name_is_found():
 def test_an_empty_search_is_narrowed_to_the_name():
     evidence = seen("What is Blue Moon's height?", Call("find_plant", {"name": "Blue Moon's height"}, result=[]))
     assert by_name_alone(evidence) == Call("find_plant", {"name": "Blue Moon"})
+
+
+def test_an_omitted_option_is_taken_from_the_last_result():
+    tools = [*TOOLS, Tool("sunrise", "Get the time of sunrise.", {"properties": {"height": {"type": "integer"}}})]
+    evidence = Evidence(conversation("When does the sun reach P-17?", PLANT), tools)
+    assert completed(evidence, Call("sunrise")).arguments == {"height": 62}
+    assert completed(evidence, Call("sunrise", {"height": 1})).arguments == {"height": 1}
 
 
 def test_figures_need_a_source():

@@ -25,7 +25,7 @@ class Profile:
     doubt: float = 0.0  # a value with no source counts as invented if one of its tokens was less likely
     steps: bool = False  # take a step that is missing
     eager: float = 1.0  # a call this likely is tried, though a reply is likelier
-    sure: float = 0.0  # a call less likely than this is dropped if no tool shares a word with the question
+    sure: float = 0.0  # a call less likely than this is dropped if nothing ties the question to the tools
     remind: bool = False  # repeat the question before an answer that follows several steps
     answers: bool = False  # hold answers against results
     recap: bool = False  # also quote the plain values of the last results that an answer leaves out
@@ -66,6 +66,7 @@ PROFILES = (
         answers=True,
         remind=True,
         recap=True,
+        sure=0.75,
     ),
     Profile("hermes", ("<tool_call>", "<args-json-object>", "<tool_response>")),  # Qwen2.5, Qwen3
     Profile(

@@ -49,7 +49,8 @@ def _quote(call: Call, clues: list[Clue]) -> str:
             text = text if len(text) <= 2 * _SHORT else text[: 2 * _SHORT] + "…"
             records.setdefault(clue.record, []).append(f"{' '.join(words(clue.key))}: {text}" if clue.key else text)
     label = ", ".join(as_text(value) for value in call.arguments.values())
-    return f"{call.name}({label if len(label) <= 40 else '…'}) → {'; '.join(', '.join(values) for values in records.values())}"
+    quoted = "; ".join(", ".join(values) for values in records.values())
+    return f"{call.name}({label if len(label) <= 40 else '…'}) → {quoted}"
 
 
 def _failure(evidence: Evidence, message: Message, answer: str, recap: bool) -> str | None:

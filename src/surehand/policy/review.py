@@ -11,7 +11,7 @@ from .catalogue import Card, Parameter
 from .conditions import check_condition
 from .evidence import Evidence, came_to_nothing, fold, mentions
 from .language import SEVERAL, commands, content, forbids, only_inquires
-from .leads import fresh_values, leads, stands_at_a_fork
+from .leads import fresh_values, leads, new_clues, stands_at_a_fork
 from .sources import is_invented, is_mistyped, is_unfounded
 
 _PENDING = re.compile(r"\b(pending|running|queued|in.progress|processing|not ready|waiting)\b", re.I)
@@ -96,3 +96,15 @@ def replacements(evidence: Evidence, call: Call, objection: Objection, forced: b
     if not card.reads:
         return [clue.value for clue in found if len(found) == 1 and evidence.fit(clue, parameter) == 2]
     return [clue.value for clue in found or (fresh_values(evidence, card, parameter) if forced else ())]
+
+
+def completed(evidence: Evidence, call: Call) -> Call:
+    """A read with no arguments gets the options that another tool has just returned under the same name."""
+    card = evidence.cards[call.name]
+    if call.arguments or not card.reads:
+        return call
+    clues = [c for m in evidence.latest if m.calls[0].name != call.name for c in new_clues(evidence, m.calls[0])]
+    offered = {
+        name: [c.value for c in clues if c.key == name and p.takes(c.value)] for name, p in card.parameters.items()
+    }
+    return Call(call.name, card.tool.mend({name: values[0] for name, values in offered.items() if len(values) == 1}))

@@ -8,14 +8,13 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ...core.errors import ToolError
 from ...core.messages import Call
-from ...core.tools import Context
+from ...core.tools import Context, Tool
 from ...policy import steps
 from ...policy.catalogue import Card
 from ...policy.evidence import Evidence
 from ...policy.language import content
-from ...policy.review import Objection, replacements, review
+from ...policy.review import Objection, completed, replacements, review
 from .writer import Writer
 
 MAX_PARALLEL = 16
@@ -23,6 +22,15 @@ MAX_REFUSALS = 3  # in one step; each costs the time of writing a call
 MAX_CHOICES = 20
 STRICT = 0.95  # the doubt for a call that we asked for, or that stands beside one which may yet supply its value
 log = logging.getLogger("surehand.steer")
+
+
+def _is_valid(tool: Tool, call: Call) -> bool:
+    """For values of ours, which were not written under the tool's grammar."""
+    try:
+        tool.bind(call.arguments, Context())
+    except Exception:  # a validator of the user's may raise anything
+        return False
+    return True
 
 
 class Calling:
@@ -61,6 +69,8 @@ class Calling:
             tool = writer.name([card.tool for card in cards])
             named = len(writer.decoder.tokens)
             call, certainty = writer.arguments(tool)
+            if profile.steps and (whole := completed(self._evidence, call)) != call and _is_valid(tool, whole):
+                call = whole
             strict = profile.doubt and (forced or any(earlier.name != tool.name for earlier in calls))
             doubtful = {name for name, chance in certainty.items() if chance < (STRICT if strict else profile.doubt)}
             objection = review(self._evidence, call, doubtful, forced, profile.steps) if profile.review else None
@@ -92,9 +102,7 @@ class Calling:
             choices = [card.tool.mend({parameter.name: value})[parameter.name] for value in values]
             options = {name: [value] for name, value in call.arguments.items()} | {parameter.name: choices}
             call = self.writer.choose(card.tool, options)
-            try:
-                card.tool.bind(call.arguments, Context())
-            except ToolError:  # the value was not written under the tool's schema
+            if not _is_valid(card.tool, call):
                 return objection
         else:
             return objection
