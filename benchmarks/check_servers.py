@@ -1,8 +1,8 @@
 """Run one agent against a real llama-server and a real Ollama, and check their errors.
 
-    python benchmarks/check_servers.py [--model granite-350m] [--bin FOLDER]
+    python benchmarks/check_servers.py [--model granite-350m]
 
-Programs that are not in FOLDER or on the PATH are installed from conda-forge with micromamba.
+Programs that are not on the PATH are installed from conda-forge with micromamba.
 """
 
 import argparse
@@ -19,28 +19,16 @@ from surehand.models.weights.library import fetch
 TOOLS = [Path(__file__).parent / "tasks" / "dev" / "phone" / "tools.py"]
 
 
-def program(name, folder):
-    if not (found := shutil.which(name, path=folder) or shutil.which(name)):
-        subprocess.run(
-            [
-                "micromamba",
-                "create",
-                "-y",
-                "-q",
-                "-p",
-                folder.parent,
-                "-c",
-                "conda-forge",
-                "llama.cpp",
-                "ollama=*=cpu*",
-            ],
-            check=True,
-        )
-    return found or folder / name
+def program(name, package):
+    """Each gets an environment of its own: Ollama crashes beside llama.cpp's copy of ggml."""
+    folder = home() / "servers" / name
+    if not (found := shutil.which(name) or shutil.which(name, path=folder / "bin")):
+        subprocess.run(["micromamba", "create", "-y", "-q", "-p", folder, "-c", "conda-forge", package], check=True)
+    return found or folder / "bin" / name
 
 
 def check(label, url):
-    agent = Agent(f"{url}/v1", tools=TOOLS)
+    agent = Agent(f"{url}/v1", tools=TOOLS, max_seconds=60)
     first = agent.run("Which city is the mobile number 13812345678 registered in?")
     second = agent.run("What is the weather in that city?", after=first)
     print(f"{label}:\n  {first}\n  {second}")
@@ -54,12 +42,11 @@ def check(label, url):
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--model", default="granite-350m")
-    parser.add_argument("--bin", type=Path, default=home() / "servers" / "bin")
     args = parser.parse_args()
     model = fetch(args.model)
-    with llama_server(model, program=program("llama-server", args.bin)) as url:
+    with llama_server(model, program=program("llama-server", "llama.cpp")) as url:
         check("llama-server", url)
-    with ollama(model, "local", program("ollama", args.bin)) as url:
+    with ollama(model, "local", program("ollama", "ollama=*=cpu*")) as url:
         check("Ollama", url)
     print("Both servers passed.")
 

@@ -41,22 +41,19 @@ class Steer:
     def _call_or_answer(self) -> Generator[str | Notice, None, Reply]:
         evidence, profile, calling = self._evidence, self._profile, self._calling
         opening = len(evidence.turn) == 1 and not evidence.instructions  # instructions may call for a tool anyway
-        if profile.review and opening and is_small_talk(evidence.question):
+        chatting = profile.review and opening and is_small_talk(evidence.question)
+        # With tools in sight, a small model answers these by saying that no tool fits.
+        general = profile.steps and len(evidence.messages) == 1 and bool(calling.open)
+        general = general and (chatting or is_general(evidence.question))
+        if chatting:
             calling.open = []
-        general = (
-            profile.steps
-            and opening
-            and len(evidence.messages) == 1
-            and bool(calling.open)
-            and is_general(evidence.question)
-        )
         if calling.open and not (general and steps.wants_definition(evidence)) and (calls := self._decide()):
             return Reply(calls=calls)
         objection = calling.objection
         if objection and objection.kind in ("unmet", "unclear"):
             return Reply(not_done(evidence, sure=objection.kind == "unmet"))
         if general and not (objection and names_something(evidence.question)):
-            yield from self._answer_from(replace(self._request, tools=()))  # or it says that no tool fits
+            yield from self._answer_from(replace(self._request, tools=()))
         elif question := self._question_back():
             return Reply(question)
         elif profile.remind and (note := reminder(evidence)):
