@@ -1,6 +1,6 @@
 """Run one agent against a real llama-server and a real Ollama, and check their errors.
 
-    python benchmarks/check_servers.py [--model granite-350m]
+    python benchmarks/check_servers.py [--model GRANITE]
 
 Programs that are not on the PATH are installed from conda-forge with micromamba.
 """
@@ -17,6 +17,25 @@ from surehand.core.files import home
 from surehand.models.weights.library import fetch
 
 TOOLS = [Path(__file__).parent / "tasks" / "dev" / "phone" / "tools.py"]
+# Ollama does not read a GGUF's own template, so here are two for Granite in its language.
+PLAIN = """{{ range .Messages }}<|start_of_role|>{{ .Role }}<|end_of_role|>{{ .Content }}<|end_of_text|>
+{{ end }}<|start_of_role|>assistant<|end_of_role|>"""
+NATIVE = """<|start_of_role|>system<|end_of_role|>You are a helpful assistant. You may call these tools:
+<tools>{{ range .Tools }}
+{{ . }}{{ end }}
+</tools>
+
+For each tool call, write:
+<tool_call>
+{"name": <function-name>, "arguments": <args-json-object>}
+</tool_call><|end_of_text|>
+{{ range .Messages }}<|start_of_role|>{{ if eq .Role "tool" }}user<|end_of_role|>
+<tool_response>
+{{ .Content }}
+</tool_response>{{ else }}{{ .Role }}<|end_of_role|>{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}<tool_call>
+{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}
+</tool_call>{{ end }}{{ end }}{{ end }}<|end_of_text|>
+{{ end }}<|start_of_role|>assistant<|end_of_role|>"""
 
 
 def program(name, package):
@@ -46,8 +65,9 @@ def main():
     model = fetch(args.model)
     with llama_server(model, program=program("llama-server", "llama.cpp")) as url:
         check("llama-server", url)
-    with ollama(model, "local", program("ollama", "ollama=*=cpu*")) as url:
-        check("Ollama", url)
+    for label, template in (("native", NATIVE), ("prompted", PLAIN)):
+        with ollama(model, "local", template, program("ollama", "ollama=*=cpu*")) as url:
+            check(f"Ollama, {label} calls", url)
     print("Both servers passed.")
 
 

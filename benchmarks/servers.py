@@ -58,12 +58,12 @@ def llama_server(model, *flags, program=None):
 
 
 @contextmanager
-def ollama(model, name, program):
+def ollama(model, name, template, program):
     """Ollama with a throwaway store that holds the GGUF file `model` as `name`."""
     with tempfile.TemporaryDirectory() as scratch:
         host = f"127.0.0.1:{_free_port()}"
         environment = os.environ | {"HOME": scratch, "OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"}
-        (Path(scratch) / "Modelfile").write_text(f"FROM {Path(model).resolve()}\n")
+        (Path(scratch) / "Modelfile").write_text(f'FROM {Path(model).resolve()}\nTEMPLATE """{template}"""\n')
         with _serving([program, "serve"], f"http://{host}/api/version", environment):
             subprocess.run(
                 [program, "create", name, "-f", f"{scratch}/Modelfile"],

@@ -144,6 +144,11 @@ def test_ollama_never_truncates(server):
     assert "exceeds the context" in run.reason
 
 
+def test_ollama_model_without_a_template(server):
+    s = server(api_version={"version": "1"}, api_show={"capabilities": ["completion"], "template": "{{ .Prompt }}"})
+    assert "TEMPLATE" in ask(s.base).reason
+
+
 def test_retries_and_unwanted_fields(server):
     s = server(
         (429, b"", {"Retry-After": 0}),

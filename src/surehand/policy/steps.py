@@ -35,7 +35,8 @@ def missing_steps(evidence: Evidence, urge: float) -> Iterator[list[Card]]:
         yield _other_takers(evidence, insist=urge >= 5)
     elif _may_go_on(evidence):
         goals = _open_goals(evidence)
-        yield [c for c in goals if is_ready(evidence, c) and (c.verb or is_linked(evidence, c) or is_fed(evidence, c))]
+        supplied = [c for c in goals if c.verb or not c.required or is_linked(evidence, c) or is_fed(evidence, c)]
+        yield [card for card in supplied if is_ready(evidence, card)]
         yield _named(evidence)
         yield _ordered_writes(evidence)
         if goals or not _is_settled(evidence):

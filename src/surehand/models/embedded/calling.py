@@ -71,6 +71,9 @@ class Calling:
             call, certainty = writer.arguments(tool)
             if profile.steps and (whole := completed(self._evidence, call)) != call and _is_valid(tool, whole):
                 call = whole
+            if profile.steps and calls and not call.arguments and self._evidence.cards[tool.name].parameters:
+                # Its options may come from the calls before it, so it waits for the next step.
+                return (replace(calls[0], towards=tool.name), *calls[1:])
             strict = profile.doubt and (forced or any(earlier.name != tool.name for earlier in calls))
             doubtful = {name for name, chance in certainty.items() if chance < (STRICT if strict else profile.doubt)}
             objection = review(self._evidence, call, doubtful, forced, profile.steps) if profile.review else None

@@ -61,6 +61,11 @@ async def discover(transport: Transport, name: str, context: int | None) -> Serv
     if "version" in await transport.probe(f"{transport.root}/api/version"):
         if not (shown := await transport.probe(f"{transport.root}/api/show", {"model": name})):
             raise unknown_model(transport.url, name, models)
+        if shown.get("template") == "{{ .Prompt }}" and "RENDERER" not in shown.get("modelfile", ""):
+            raise ModelError(
+                f"Ollama has no chat template for {name!r}, and would drop the tools and the history: "
+                "give its Modelfile a TEMPLATE, or pass the GGUF file itself as the model."
+            )
         trained = [size for key, size in shown.get("model_info", {}).items() if key.endswith(".context_length")]
         return Server(
             name,
