@@ -22,7 +22,7 @@ PLAIN = """{{ range .Messages }}<|start_of_role|>{{ .Role }}<|end_of_role|>{{ .C
 {{ end }}<|start_of_role|>assistant<|end_of_role|>"""
 NATIVE = """<|start_of_role|>system<|end_of_role|>You are a helpful assistant. You may call these tools:
 <tools>{{ range .Tools }}
-{{ . }}{{ end }}
+{{ json . }}{{ end }}
 </tools>
 
 For each tool call, write:
@@ -33,7 +33,7 @@ For each tool call, write:
 <tool_response>
 {{ .Content }}
 </tool_response>{{ else }}{{ .Role }}<|end_of_role|>{{ .Content }}{{ if .ToolCalls }}{{ range .ToolCalls }}<tool_call>
-{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}
+{"name": "{{ .Function.Name }}", "arguments": {{ json .Function.Arguments }}}
 </tool_call>{{ end }}{{ end }}{{ end }}<|end_of_text|>
 {{ end }}<|start_of_role|>assistant<|end_of_role|>"""
 

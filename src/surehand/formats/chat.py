@@ -8,15 +8,17 @@ from ..core.messages import Call, Message
 from ..core.tools import Tool
 from .profiles import Profile
 
-_TOOLS = """You can call these tools:
+_TOOLS = """You are an assistant with tools. When the request needs them, call one or more; otherwise just answer.
+
+Their signatures are within <tools></tools> XML tags:
 <tools>
 {}
 </tools>
-To call one, reply with:
+
+For each tool call, write a JSON object with the function name and arguments within <tool_call></tool_call> XML tags:
 <tool_call>
-{{"name": "the tool's name", "arguments": {{"a parameter": "its value"}}}}
-</tool_call>
-Its result then comes in <tool_response> tags. If no tool is needed, just answer."""
+{{"name": <function-name>, "arguments": <args-json-object>}}
+</tool_call>"""
 
 
 def map_text(value: Any, change: Callable[[str], str]) -> Any:
@@ -47,9 +49,7 @@ def plain_turns(
             turns.append({"role": role, "content": text})
     additions = [profile.guidance] if tools and profile.guidance else []
     if tools and not profile.lists_tools:
-        additions.append(
-            _TOOLS.format("\n".join(defuse(json.dumps(t.spec["function"], ensure_ascii=False)) for t in tools))
-        )
+        additions.append(_TOOLS.format("\n".join(defuse(json.dumps(t.spec, ensure_ascii=False)) for t in tools)))
     if additions:
         given = [turns.pop(0)["content"]] if turns[0]["role"] == "system" else []
         turns.insert(0, {"role": "system", "content": "\n\n".join(given + additions)})

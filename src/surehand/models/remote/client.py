@@ -90,7 +90,8 @@ class Client:
 
     def _read(self, collected: Collector, request: Request) -> Reply:
         tools = () if request.output else request.tools
-        reply, cut = read_reply(clean("".join(collected.text)), tools), collected.finish == "length"
+        written = clean("".join(collected.text)).replace("<\u200b", "<")  # the model may imitate a defused tag
+        reply, cut = read_reply(written, tools), collected.finish == "length"
         original = {alias: name for name, alias in aliases(tools).items()} if self._native else {}
         by_name = {tool.name: tool for tool in tools}
         try:
