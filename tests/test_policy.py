@@ -162,6 +162,7 @@ def test_a_write_is_never_given_one_of_several_values():
         (seen("Please water plant P-17", PLANT), ["water_bed"]),
         (seen("Should I water plant P-17?", PLANT), ["soil_moisture"]),
         (seen("Height of the rose?", ROSES), []),
+        (Evidence([*conversation("P-17?", PLANT), Message("assistant", "No."), Message("note", "Again.")], TOOLS), []),
         (seen("Height of the wild rose?", ROSES), ["get_plant"]),
         (seen("About P-17", Call("soil_moisture", {"bed_id": "P-17"}, error="No such bed")), ["get_plant"]),
         (seen("About bed B-9", Call("soil_moisture", {"bed_id": "B-9"}, error="No such bed")), []),

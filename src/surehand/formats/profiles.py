@@ -20,7 +20,7 @@ class Profile:
     guidance: str = ""  # follows the user's instructions when there are tools
     volatile: str = ""  # matches a line that changes daily; it moves behind the tools, to keep them cached
 
-    # The switches of `models/embedded/steer.py`. All but `review` are on only where they were measured to pay.
+    # The switches of `models/embedded/steer.py`. All but `review` are on only for the models that they were tuned on.
     review: bool = True  # refuse invented identifiers, repeats and writes that nobody asked for
     doubt: float = 0.0  # a value with no source counts as invented if one of its tokens was less likely
     steps: bool = False  # take a step that is missing

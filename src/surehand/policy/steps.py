@@ -30,6 +30,8 @@ def missing_steps(evidence: Evidence, urge: float) -> Iterator[list[Card]]:
             yield first_steps(evidence)
         elif urge >= 0.1:
             yield [card for card in _unused(evidence) if content(card.tool.name) & content(evidence.question)]
+    elif not evidence.latest:  # the model has answered, and was asked to do it again
+        return
     elif all(map(came_to_nothing, evidence.latest)):
         yield _given(evidence)
         yield _other_takers(evidence, insist=urge >= 5)
@@ -157,7 +159,7 @@ def _named(evidence: Evidence) -> list[Card]:
 def _other_takers(evidence: Evidence, insist: bool) -> list[Card]:
     """After a read rejected a value that nothing labels: the reads that take another value of that shape."""
     misses = [message.calls[0] for message in evidence.results if came_to_nothing(message)]
-    if len(misses) > MAX_MISSES or not (own := evidence.cards.get(misses[-1].name)):
+    if len(misses) > MAX_MISSES or not (own := evidence.cards.get(misses[-1].name)) or own.tool.approval:
         return []
     tried = {name for call in misses for name in call.arguments}
     values = [
