@@ -20,13 +20,17 @@ _WRITES = terms(
     disable drop edit enable enrol enroll execute extend file grant insert install invite issue kill lock make mark move
     notify open order pay place post publish purchase push put refund register reject remove rename renew reply
     request reschedule reserve reset restart revoke run save schedule sell send set share sign start stop store submit
-    subscribe switch toggle transfer turn unlock update upload withdraw write"""
+    subscribe switch toggle transfer turn unlock update upload withdraw write
+    accept activate adjust alert attach confirm copy decline dismiss dispatch email erase flag flush forward import
+    increase launch lower merge modify mute pause play print raise reboot release replace restore resume ship shut
+    suspend sync terminate text trigger unsubscribe void vote wipe"""
 )
 _BARE = terms("id ids no num number code key ref reference identifier name value")
 _IDENTIFYING = terms(
     "id ids no num number code key ref reference identifier uuid sku isbn serial phone mobile email card account tag"
 )
 _FREE = terms("q query text search keywords term question expression input prompt message body content code sql")
+_WORDY = terms("name title city town place date day time amount quantity count year page days minutes")
 _OPENERS = {"a", "an", "the", "all", "current", "how", "what", "when", "where", "which", "who"}
 _PREPOSITIONS = {"of", "in", "for", "whose", "at"}
 _OBJECTS = ("a", "an", "the", "one", "all", "it", "this", "your", "some")
@@ -62,6 +66,11 @@ class Parameter:
     def free(self) -> bool:
         """Whether it takes any text, such as a search query."""
         return self.kind == "string" and not self.identifier and bool(terms(self.name) & _FREE)
+
+    @property
+    def keyed(self) -> bool:
+        """Whether it may take a key of some kind, whatever it is called."""
+        return self.required and not (self.closed or self.free or terms(self.name) & _WORDY)
 
     def takes(self, value: Any) -> bool:
         if self.kind in ("integer", "number"):
@@ -103,12 +112,14 @@ def _effects(tool: Tool) -> tuple[bool, str | None]:
         return not also, also[0] if also else None
     if re.match("查[询詢找看]|[获獲]取|搜[索尋]|[计計]算|列出", tool.description):
         return True, None
+    if said[0] in _OPENERS and not _writes(name[0]):
+        return True, None
     acts = len(said) > 1 and said[1] in _OBJECTS  # "Water the bed"
     if acts or _writes(said[0]) or (_writes(name[0]) and not tool.description):
         return False, next(filter(_writes, [*name, said[0]]), name[0])
-    # A description that is a noun phrase, such as "Opening hours of a museum", names a result.
-    noun = (len(name) == 1 and name[0] in said) or not _PREPOSITIONS.isdisjoint(said[1:5])
-    return not _writes(name[0]) and (said[0] in _OPENERS or (noun and said[0] != name[0])), None
+    # What is left is a noun phrase, such as "Opening hours", unless the name starts with the same word as a verb would.
+    verb_like = terms(said[0]) == terms(name[0]) and _PREPOSITIONS.isdisjoint(said[1:3])
+    return bool(tool.description.isascii() and said[0]) and not (_writes(name[0]) or verb_like), None
 
 
 def _writes(word: str) -> bool:

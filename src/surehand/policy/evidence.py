@@ -16,10 +16,14 @@ from .catalogue import Card, Parameter, card, identifies, subject
 from .language import content
 
 _CODE = re.compile(
-    r"(?<![A-Za-z0-9@._-])(?:[\w.+-]+@[\w.-]+\w|(?=[A-Za-z0-9_-]*\d)[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*)(?![A-Za-z0-9]|[.:,]\d)",
+    r"(?<![A-Za-z0-9@._-])(?:[\w.+-]+@[\w.-]+\w|(?=[A-Za-z0-9_-]*\d)[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*|[A-Z]{1,3}\.\d+)"
+    r"(?![A-Za-z0-9]|[.:,]\d)",
     re.ASCII,
 )
-_MEASURE = re.compile(r"\d{1,2}|\d{4}-\d\d(-\d\d)?(T.*)?|\d+(st|nd|rd|th|am|pm|[kmc]?[gml]|s|h)|\d+-[a-z]+")
+_MEASURE = re.compile(
+    r"\d{1,2}|\d{4}-\d\d(-\d\d)?(T.*)?|\d+(st|nd|rd|th|am|pm|[kmc]?[gml]|s|h)"
+    r"|\d+-(digit|day|year|hour|minute|week|month|star)s?"
+)
 _NOTHING = re.compile(
     r"\W*(error|no (results?|match\w*|such)|not found|nothing (was )?found|unknown"
     r"|the call succeeded and its result is empty)\b|no \w+ (were |was )?found",
@@ -44,6 +48,13 @@ class Clue:
     @property
     def identifier(self) -> bool:
         return identifies(self.key) or (isinstance(self.value, str) and is_code(self.value))
+
+    @property
+    def keylike(self) -> bool:
+        """Whether it looks like a key, whatever it is called: a code, a slug, initials, a long whole number."""
+        if isinstance(self.value, str):
+            return self.identifier or bool(re.fullmatch(r"[a-z]+([-_][a-z]+)+|[A-Z]{2,6}", self.value))
+        return type(self.value) is int and (self.identifier or self.value >= 100)
 
     @property
     def quantity(self) -> bool:
@@ -80,7 +91,7 @@ def _in_text(text: str, call: Call | None, record: int = 0) -> Iterator[Clue]:
         word = (before[1] or before[2]) if before else ""
         label = "email" if "@" in found[0] else word if content(word) else ""
         marked = before and (re.search(r"(?i)\b(id|number|no|code|reference)\b|#", before[0]))
-        if is_code(found[0]) and (call is None or marked or not found[0].isdigit() or len(found[0]) > 4):
+        if (is_code(found[0]) or marked) and (call is None or marked or not found[0].isdigit() or len(found[0]) > 4):
             yield Clue(found[0], "", frozenset(subject(label)), call, "", record)
 
 
@@ -149,16 +160,31 @@ class Evidence:
             for card in self.cards.values()
             for parameter in card.parameters.values()
             if clue.about and parameter.subject and parameter.takes(clue.value) and not parameter.closed
-            if (parameter.subject <= clue.about and (clue.key or parameter.identifier or not str(clue.value).isdigit()))
+            if (
+                parameter.subject <= clue.about
+                and (clue.key or parameter.identifier or parameter.kind == "integer" or not str(clue.value).isdigit())
+            )
             or (clue.about <= parameter.subject and parameter.identifier)
         ]
 
-    def fit(self, clue: Clue, parameter: Parameter) -> int:
-        """2 if the clue is labelled as the parameter, 1 if it is an identifier that no other claims, else 0."""
+    def fit(self, clue: Clue, parameter: Parameter) -> float:
+        """2 if the clue is labelled as the parameter, 1 if both are identifiers, 0.5 if only its shape fits."""
+        if named := self._fit_by_name(clue, parameter):
+            return named
+        digits = str(clue.value).isdigit()
+        numeric = type(clue.value) is int or (digits and not clue.key)
+        short = digits and not clue.key and not clue.call and len(clue.value) < 5  # in a question: a year, an amount
+        keylike = (clue.keylike and len(str(clue.value)) > 2) or (digits and not clue.key and clue.call is not None)
+        shaped = keylike and not short and numeric == (parameter.kind == "integer")
+        return 0.5 if shaped and parameter.keyed and parameter.takes(clue.value) and not self.claimed(clue) else 0
+
+    def _fit_by_name(self, clue: Clue, parameter: Parameter) -> int:
         claims = [claimant for _, claimant in self.claimed(clue)]
         if parameter in claims and (clue.identifier or not parameter.identifier or is_code(str(clue.value))):
             return 2
         if claims or not (parameter.identifier and parameter.takes(clue.value)):
+            return 0
+        if type(clue.value) is int and parameter.kind == "string":
             return 0
         if not clue.key and not clue.call and parameter.kind == "string" and re.fullmatch(r"\d{1,4}", clue.value):
             return int(
@@ -174,7 +200,7 @@ class Evidence:
         text = fold(value)
         return [clue for clue in self.clues if fold(clue.value) == text]
 
-    def best_fit(self, value: Any, parameter: Parameter) -> int:
+    def best_fit(self, value: Any, parameter: Parameter) -> float:
         return max((self.fit(clue, parameter) for clue in self.clues_for(value)), default=0)
 
     def changed(self, call: Call) -> bool:

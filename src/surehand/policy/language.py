@@ -112,6 +112,12 @@ def only_inquires(text: str) -> bool:
     return not _REQUEST.search(text) and all(_INQUIRY.match(clause) for clause in clauses)
 
 
+def asks_for_facts(text: str) -> bool:
+    """One sentence with a question word, and no word of asking for an action."""
+    asks = re.search(r"\b(what|who|which|why|how|when|where)\b", text, re.IGNORECASE)
+    return bool(asks) and not _REQUEST.search(text) and not re.search(r"[.?!;] +\S|\b(and|then|so)\b", text)
+
+
 def commands(text: str, verb: str) -> bool:
     """Whether `verb` stands in `text` as an order: at the start of a clause, and not as a noun before a number."""
     start = r"(^|[.,;:!?] +|\b(please|pls|and|then|so|(can|could|would) you) +)"

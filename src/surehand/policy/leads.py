@@ -62,7 +62,8 @@ def leads(evidence: Evidence, card: Card, parameter: Parameter) -> list[Clue]:
         *(in_focus(evidence, call) for call in calls[len(this_turn) :]),
         given,
     ]
-    for strength in (2, 1):
+    # Shape alone is too little reason to call a tool again that has already answered.
+    for strength in (2, 1) if any(call.name == card.tool.name for call in evidence.fruitful) else (2, 1, 0.5):
         for clues in sources:
             found = {
                 fold(clue.value): clue

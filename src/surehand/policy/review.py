@@ -10,7 +10,7 @@ from ..core.words import terms
 from .catalogue import Card, Parameter
 from .conditions import check_condition
 from .evidence import Evidence, came_to_nothing, fold, mentions
-from .language import SEVERAL, commands, content, forbids, only_inquires
+from .language import SEVERAL, asks_for_facts, commands, content, forbids, only_inquires
 from .leads import fresh_values, leads, new_clues, stands_at_a_fork
 from .sources import is_invented, is_mistyped, is_unfounded
 
@@ -70,7 +70,8 @@ def _is_unrequested(evidence: Evidence, card: Card) -> bool:
         return True
     if verb & terms(evidence.instructions):
         return False
-    if only_inquires(question) and not verb & _ALSO_ANSWER:
+    afterthought = evidence.results and asks_for_facts(question) and not verb & terms(evidence.said)
+    if (only_inquires(question) or afterthought) and not verb & _ALSO_ANSWER:
         return True
     planted = card.tool.name.casefold() in evidence.found
     return planted and not (verb | card.words) & content(evidence.said)

@@ -53,7 +53,8 @@ def is_invented(evidence: Evidence, card: Card, parameter: Parameter, value: Any
     if not parameter.required:
         return False
     if not isinstance(value, str):
-        return doubtful and not spells_a_number(evidence.said)
+        from_nowhere = isinstance(value, int) and value > 2100 and not re.search(r"\d", evidence.text)  # not a year
+        return (doubtful or from_nowhere) and not spells_a_number(evidence.said)
     if _ARITHMETIC.fullmatch(re.sub(r"\b[a-z]{1,2}\b", "", text)) and not re.search(r"\d", evidence.text):
         return not spells_a_number(evidence.said)  # a sum of figures from memory
     return doubtful and not (content(text) - terms(parameter.name) - card.words) & evidence.words
@@ -89,11 +90,14 @@ def is_mistyped(evidence: Evidence, parameter: Parameter, value: Any) -> bool:
 def is_unfounded(evidence: Evidence, card: Card, parameter: Parameter, value: Any, forced: bool) -> bool:
     """A forced call needs an identifier that fits. A write needs a sure one, if a read could supply that."""
     if not parameter.identifier:
+        offered = leads(evidence, card, parameter) if forced and not evidence.clues_for(value) else []
+        if parameter.keyed and any(clue.call or mentions(fold(value), clue.value) for clue in offered):
+            return True
         return (
             forced and parameter.kind == "string" and not parameter.free and bool(re.fullmatch(r"\d{5,}", str(value)))
         )
     fit = evidence.best_fit(value, parameter)
     if card.verb and fit < 2 and not mentions(evidence.said, value) and producers(evidence, parameter):
         return True
-    needed = max([1, *(evidence.fit(clue, parameter) for clue in leads(evidence, card, parameter))])
+    needed = max([0.5, *(evidence.fit(clue, parameter) for clue in leads(evidence, card, parameter))])
     return forced and parameter.required and fit < needed

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..core.words import terms
 from .catalogue import Card, Parameter, identifies
 from .conditions import check_condition
-from .evidence import Evidence, came_to_nothing, fold, is_code, mentions
+from .evidence import Clue, Evidence, came_to_nothing, fold, is_code, mentions
 from .language import (
     asks_meaning,
     commands,
@@ -17,7 +17,7 @@ from .language import (
     is_personal,
     names_something,
 )
-from .leads import in_focus, is_fed, is_linked, is_ready, new_clues, producers, stands_at_a_fork
+from .leads import in_focus, is_fed, is_linked, is_ready, leads, new_clues, producers, stands_at_a_fork
 
 MAX_CALLS = 6  # in a turn, after which only the model itself adds any
 MAX_MISSES = 2  # tools that may reject a value before we stop trying it on others
@@ -34,6 +34,8 @@ def missing_steps(evidence: Evidence, urge: float) -> Iterator[list[Card]]:
         return
     elif all(map(came_to_nothing, evidence.latest)):
         yield _given(evidence)
+        if evidence.fruitful and len(evidence.calls) - len(evidence.fruitful) <= MAX_MISSES:  # a wrong turn: go back
+            yield [card for card in _safe(evidence) if _has_found_value(evidence, card)]
         yield _other_takers(evidence, insist=urge >= 5)
     elif _may_go_on(evidence):
         goals = _open_goals(evidence)
@@ -53,10 +55,14 @@ def first_steps(evidence: Evidence, lacking: Parameter | None = None) -> list[Ca
     """Reads that could supply a value which the model had to make up."""
     question, asked = evidence.question, content(evidence.question)
     unknown = asked.difference(*(card.words for card in evidence.cards.values()))
-    searchable = names_something(question) or evidence.found or (len(unknown) >= 2 and not is_personal(question))
+    unnamed = unknown.isdisjoint(terms(" ".join(re.findall(r"[A-Z][a-z]+", question)))) or is_personal(question)
+    searchable = (
+        not unnamed or names_something(question) or evidence.found or (len(unknown) >= 2 and not is_personal(question))
+    )
     cards = [card for card in _unused(evidence) if (searchable if card.required else card.words & asked)]
     makers = producers(evidence, lacking) if lacking else []
-    return [card for card in cards if card in makers or any(p.identifier for p in card.required)] or cards
+    keyed = [c for c in cards if any(p.identifier or (p.keyed and leads(evidence, c, p)) for p in c.required)]
+    return [card for card in cards if card in makers or card in keyed] or cards
 
 
 def further_steps(evidence: Evidence) -> list[Card]:
@@ -81,6 +87,11 @@ def may_be_unrelated(evidence: Evidence) -> bool:
     coded = any(not re.fullmatch(r"\d{1,4}", clue.value) for clue in evidence.clues if not clue.call)
     open_ended = any(card.takes_any_text for card in evidence.cards.values())
     return not (evidence.found or evidence.instructions or coded or open_ended)
+
+
+def _has_found_value(evidence: Evidence, card: Card) -> bool:
+    found = (clue for parameter in card.required for clue in leads(evidence, card, parameter))
+    return any(clue.call and not mentions(evidence.said, clue.value) for clue in found)
 
 
 def _may_go_on(evidence: Evidence) -> bool:
@@ -117,15 +128,20 @@ def _is_settled(evidence: Evidence) -> bool:
         ends = [clue for clue in new if all(card.tool.name == call.name for card, _ in evidence.claimed(clue))]
         if evidence.changed(call) or (call.name in _goals(evidence) and ends == new):
             return True
-        if any(clue.key and clue.about & asked and not identifies(clue.key) for clue in ends):
+        if any(clue.about & asked and clue.key and not identifies(clue.key) and _is_plain(clue) for clue in ends):
             return True
     return check_condition(evidence) == "false"
 
 
+def _is_plain(clue: Clue) -> bool:
+    """Initials or a slug under the name that was asked for still want looking up."""
+    return not (isinstance(clue.value, str) and clue.keylike and not clue.identifier)
+
+
 def _seems_unfinished(evidence: Evidence) -> bool:
     """The request has words that neither a called tool nor a result accounts for."""
-    if is_chinese(evidence.question):  # its words cannot be held against English tools: go on only from a bare link
-        return all(len(new_clues(evidence, message.calls[0])) == 1 for message in evidence.latest)
+    if is_chinese(evidence.question):  # its words cannot be held against English tools: go on once, or from a bare link
+        return len(evidence.calls) == 1 or all(len(new_clues(evidence, m.calls[0])) == 1 for m in evidence.latest)
     return bool(evidence.unanswered)
 
 
@@ -175,7 +191,8 @@ def _other_takers(evidence: Evidence, insist: bool) -> list[Card]:
         for value in values
         if len(misses) == 1 or insist or is_code(value)
         for p in card.required
-        if p.name not in tried and p.takes(value) and p.identifier == is_code(value) and not p.closed
+        if p.name not in tried and p.takes(value) and not p.closed
+        if (p.identifier or (p.keyed and not value.isdigit()) if is_code(value) else not p.identifier)
     ]
 
 

@@ -77,7 +77,7 @@ class Steer:
         chance = self.writer.chance_of_call()
         log.debug("chance of a call: %.3f", chance)
         calls = calling.as_wished() if self.writer.starts_call() else ()
-        if chance < self._profile.sure and steps.may_be_unrelated(evidence):
+        if chance < self._profile.sure and not (calls and calling.objection) and steps.may_be_unrelated(evidence):
             self.writer.decoder.rewind(0)
             calling.open = []
         elif calls:
