@@ -93,12 +93,10 @@ def call_latency(model, template):
     with tempfile.TemporaryDirectory() as scratch:
         flags = ["--slot-save-path", scratch, *(["--chat-template-file", template] if template else [])]
         runs = {"llama-server": time_server(model, flags, "save")}
-        runs["llama-server, tuned"] = time_server(
+        runs["llama-server, n-gram drafts and slot restore"] = time_server(
             model,
             [
                 *flags,
-                "-fa",
-                "off",
                 "--spec-type",
                 "ngram-simple",
                 "--spec-ngram-simple-size-n",
