@@ -9,7 +9,6 @@ from ...core.errors import UsageError
 from ...core.events import Notice
 from ...core.model import Model, Reply, Request
 from ...core.threads import Worker
-from ..weights.library import check_name, fetch
 
 if TYPE_CHECKING:
     from .runner import Runner
@@ -32,6 +31,8 @@ class EmbeddedModel(Model):
         drafts: bool = True,
         cache_bytes: int = 2_000_000_000,
     ) -> None:
+        from ..weights.library import check_name
+
         self.name = os.fspath(name) if name else None
         if self.name:
             check_name(self.name)
@@ -44,6 +45,7 @@ class EmbeddedModel(Model):
 
     def _load(self) -> "Runner":
         if self._runner is None:
+            from ..weights.library import fetch
             from .decoder import Sampling
             from .engine import Engine
             from .machine import default_threads
