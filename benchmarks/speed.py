@@ -132,10 +132,12 @@ def call_latency(model, template):
 
 
 def overhead():
-    code = "import time; t = time.perf_counter(); from surehand import Agent, tool; print(time.perf_counter() - t)"
     compileall.compile_dir(Path(surehand.__file__).parent, quiet=1)  # as pip does when it installs
-    imports = [float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(9)]
-    print(f"Import: {1000 * statistics.median(imports):.0f} ms. Framework time: {1000 * probe('steps'):.2f} ms a step.")
+    for statement in ("import surehand", "from surehand import Agent"):
+        code = f"import time; t = time.perf_counter(); {statement}; print(time.perf_counter() - t)"
+        times = [float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(9)]
+        print(f"{statement}: {1000 * statistics.median(times):.0f} ms")
+    print(f"Framework time: {1000 * probe('steps'):.2f} ms a step")
 
 
 def main():

@@ -25,7 +25,9 @@ def test_imports_point_one_way():
 
 
 def test_import_loads_nothing_heavy():
-    loaded = subprocess.check_output([sys.executable, "-c", "import sys, surehand; print(*sys.modules)"], text=True)
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", "import sys; from surehand import *; print(*sys.modules)"], text=True
+    )
     assert not {"pydantic", "numpy", "httpx", "jinja2", "llguidance"} & set(loaded.split())
 
 

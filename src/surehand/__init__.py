@@ -1,11 +1,16 @@
 """Surehand makes small open models use tools reliably and fast."""
 
-from .agent import Agent
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from .core.errors import ModelError, SurehandError, ToolError, UsageError
 from .core.messages import Call, Message
-from .core.registry import load_tool, load_tools, tool_names
-from .core.run import Run
 from .core.tools import Context, Tool, tool
+
+if TYPE_CHECKING:
+    from .agent import Agent
+    from .core.registry import load_tool, load_tools, tool_names
+    from .core.run import Run
 
 __version__ = "0.1.0"
 __all__ = [
@@ -24,3 +29,13 @@ __all__ = [
     "tool",
     "tool_names",
 ]
+_LATE = {"Agent": "agent", "Run": "core.run"} | dict.fromkeys(
+    ["load_tool", "load_tools", "tool_names"], "core.registry"
+)
+
+
+def __getattr__(name: str) -> Any:
+    """These bring asyncio, which a module that only defines tools need not wait for."""
+    if name not in _LATE:
+        raise AttributeError(f"module 'surehand' has no attribute {name!r}")
+    return getattr(import_module(f".{_LATE[name]}", __name__), name)
