@@ -59,6 +59,6 @@ def require_space(folder: Path, size: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     if (free := shutil.disk_usage(folder).free) < size:
         raise ModelError(
-            f"The disk of {folder} has {free / 1e9:.1f} GB free and the model needs {size / 1e9:.1f} GB. "
+            f"The disk of {folder} has {free / 1e6:,.0f} MB free and needs {size / 1e6:,.0f} MB. "
             "Free some space, or set SUREHAND_HOME to another folder."
         )
