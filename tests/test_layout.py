@@ -8,7 +8,15 @@ import surehand
 from surehand import events, models
 
 ROOT = Path(surehand.__file__).parent
-LAYERS = [{"core"}, {"formats", "policy"}, {"strategies", "models"}, {"agent"}, {"toolbox", "evals"}, {"cli"}]
+LAYERS = [
+    {"core"},
+    {"formats", "policy"},
+    {"strategies", "models", "store", "bridges"},
+    {"agent"},
+    {"toolbox", "evals"},
+    {"server", "tuning"},
+    {"cli"},
+]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
 
 
@@ -33,8 +41,11 @@ def test_import_loads_nothing_heavy():
 
 def test_public_surface():
     assert " ".join(surehand.__all__) == (
-        "Agent Call Context Message ModelError Run SurehandError Tool ToolError UsageError "
+        "Agent Audio Call Context File Image Message ModelError Run SurehandError Tool ToolError UsageError "
         "load_tool load_tools tool tool_names"
     )
     assert " ".join(models.__all__) == "EmbeddedModel Model RemoteModel Reply Request ScriptedModel"
-    assert " ".join(events.__all__) == "CallFinished CallStarted Compacted Ended Event Notice Said Text Usage"
+    assert (
+        " ".join(events.__all__)
+        == "CallFinished CallStarted Compacted Decided Ended Event HandedOver Nested Notice Said Text Usage"
+    )

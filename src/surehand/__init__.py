@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .core.errors import ModelError, SurehandError, ToolError, UsageError
+from .core.media import Audio, File, Image
 from .core.messages import Call, Message
 from .core.tools import Context, Tool, tool
 
@@ -15,8 +16,11 @@ if TYPE_CHECKING:
 __version__ = "0.1.0"
 __all__ = [
     "Agent",
+    "Audio",
     "Call",
     "Context",
+    "File",
+    "Image",
     "Message",
     "ModelError",
     "Run",

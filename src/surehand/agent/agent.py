@@ -1,25 +1,36 @@
 """An agent's configuration, and the ways to start its loop."""
 
-import logging
 import os
-from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Mapping
-from contextlib import aclosing
-from dataclasses import replace
-from typing import Any
+from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Literal
 
-from ..core.errors import UsageError
-from ..core.events import Event, Notice
+from ..core.errors import ToolError, UsageError
+from ..core.events import Ended, Event, Notice, Said
+from ..core.media import File, attach
+from ..core.messages import Message
 from ..core.model import Model
+from ..core.openai import from_openai
 from ..core.run import Run
 from ..core.threads import iterate, wait
 from ..core.tools import Tool
+from ..core.values import clean
 from ..models import resolve_model
-from ..strategies import find_strategy
-from .loop import Loop
+from ..models.escalating import EscalatingModel
+from ..strategies.actions import Strategy
+from ..strategies.registry import find_strategy
+from .decisions import decide
+from .journal import Journal, drain
+from .loop import filtered
+from .teams import as_tool, transfer_tool
 from .toolset import Toolset
+
+if TYPE_CHECKING:
+    from .. import store as stores
 
 Filter = Callable[[str], str | None]
 Callback = Callable[[Event], object]
+ModelName = str | os.PathLike[str] | Model
+_LIMITS = ("max_steps", "max_seconds", "max_tokens", "max_result_tokens", "max_history_tokens", "tool_timeout")
 
 
 def _listed(functions: Any) -> list[Any]:
@@ -31,101 +42,161 @@ class Agent:
 
     def __init__(
         self,
-        model: str | os.PathLike[str] | Model | None = None,
+        model: ModelName | None = None,
         *,
         tools: Iterable[Any] = (),
         instructions: str = "",
-        strategy: str = "functions",
+        strategy: str | Strategy = "functions",
+        prompt: str | Mapping[str, str] | None = None,
         output: Any = None,
+        store: "str | os.PathLike[str] | stores.Store | None" = None,
+        escalate: ModelName | None = None,
+        memory: Literal["window", "summary"] = "window",
+        name: str = "",
+        description: str = "",
+        handoffs: Iterable["Agent"] = (),
         max_steps: int = 10,
         max_seconds: float | None = None,
         max_tokens: int | None = None,
         max_retries: int = 2,
         max_result_tokens: int | None = None,
+        max_history_tokens: int | None = None,
         tool_timeout: float | None = 120,
+        tracing: bool | None = None,
         on_question: Filter | Iterable[Filter] = (),
         on_answer: Filter | Iterable[Filter] = (),
         on_event: Callback | Iterable[Callback] = (),
     ) -> None:
         self.max_steps, self.max_seconds, self.max_tokens = max_steps, max_seconds, max_tokens
-        self.max_retries, self.max_result_tokens, self.tool_timeout = (
-            max_retries,
-            max_result_tokens,
-            tool_timeout,
-        )
-        for name in ("max_steps", "max_seconds", "max_tokens", "max_result_tokens", "tool_timeout"):
-            if (limit := getattr(self, name)) is not None and not (isinstance(limit, int | float) and limit > 0):
-                raise UsageError(f"{name} must be a number above 0, not {limit!r}.")
-        self.instructions, self.output = instructions, output
+        self.max_result_tokens, self.max_history_tokens = max_result_tokens, max_history_tokens
+        self.max_retries, self.tool_timeout = max_retries, tool_timeout
+        for option in _LIMITS:
+            if (limit := getattr(self, option)) is not None and not (isinstance(limit, int | float) and limit > 0):
+                raise UsageError(f"{option} must be a number above 0, not {limit!r}.")
+        if memory not in ("window", "summary"):
+            raise UsageError(f"memory must be 'window' or 'summary', not {memory!r}.")
+        self.name, self.description, self.instructions = name, description, instructions
+        self.output, self.memory, self.tracing = output, memory, tracing
         self.on_question, self.on_answer, self.on_event = map(_listed, (on_question, on_answer, on_event))
-        self._strategy = find_strategy(strategy)
-        self._toolset = Toolset(tools)
-        self.model = resolve_model(model)
+        self._strategy, self._toolset = find_strategy(strategy, prompt), Toolset(tools)
+        self.handoffs: tuple[Agent, ...] = ()
+        self.add_handoffs(*handoffs)
+        self.model, self._borrows_model = resolve_model(model), model is None
+        if escalate is not None:
+            self.model = EscalatingModel(self.model, resolve_model(escalate))
+        self.store: stores.Store | None = None
+        if store is not None:
+            from ..store import Store
+
+            self.store = store if isinstance(store, Store) else Store(store)
+
+    @staticmethod
+    def from_file(path: str | os.PathLike[str], **overrides: Any) -> "Agent":
+        """The agent that a TOML file describes. `overrides` replace its options."""
+        from .file import read_agent_file
+
+        return Agent(**read_agent_file(path) | overrides)
 
     @property
     def tools(self) -> list[Tool]:
         return list(self._toolset.tools.values())
 
+    def as_tool(self) -> Tool:
+        """What `tools=[agent]` offers: a tool that puts a question to this agent."""
+        return as_tool(self)
+
+    def add_handoffs(self, *agents: "Agent") -> None:
+        """Let this agent pass the conversation to others. Unlike `handoffs=`, it can close a circle."""
+        for agent in agents:
+            self._toolset.add(transfer_tool(agent))
+            self.handoffs += (agent,)
+
+    def _team(self) -> dict[str, "Agent"]:
+        team, reached = {self.name: self}, [self]
+        while reached := [other for agent in reached for other in agent.handoffs if other.name not in team]:
+            team |= {agent.name: agent for agent in reached}
+        return team
+
+    def _opening(self, run: Run, question: str, files: Sequence[File]) -> Event:
+        try:
+            question = filtered(clean(question), self.on_question)
+        except (ValueError, ToolError) as error:
+            return Ended("failed", f"The question was refused: {error}", "", run)
+        attached = "".join(f"\n[{file.kind}: {file.handle}, {clean(file.name)}]" for file in files)
+        return Said(Message("user", question + attached, files=tuple(files)))
+
+    def _load(self, run: Any) -> Any:
+        if isinstance(run, str) and self.store is None:
+            raise UsageError("To find a run by its id, make the agent with store=.")
+        return self.store.load(run) if self.store and isinstance(run, str) else run
+
+    def _equip(self, run: Run, output: Any = None, user: Any = None, deps: Any = None) -> Run:
+        """Give a run what its log cannot hold."""
+        if (output := output or (None if run._output_type else self.output)) is not None:
+            from .output import Output
+
+            run._output_type = Output(output)
+        vars(run._live).update({name: value for name, value in (("user", user), ("deps", deps)) if value is not None})
+        return run
+
+    def _begin(self, question: str, after: Any = None, files: Any = (), **options: Any) -> tuple[Run, Event]:
+        """A new run, and its first event, which is not logged yet."""
+        if not isinstance(question, str) or not question.strip():
+            raise UsageError(f"The question must be some text, not {question!r}.")
+        if not isinstance(after := self._load(after), Run | list | tuple | None):
+            raise UsageError("after= takes an earlier Run, its id, or a list of messages in OpenAI's format.")
+        run = self._equip(Run(from_openai(after) if isinstance(after, list | tuple) else after), **options)
+        return run, self._opening(
+            run, question, list(map(attach, files if isinstance(files, list | tuple) else [files]))
+        )
+
     def astream(
         self,
         question: str,
         *,
-        after: Run | None = None,
+        after: Run | str | Sequence[dict[str, Any] | Message] | None = None,
+        files: Sequence[Any] = (),
         output: Any = None,
         user: Any = None,
         deps: Any = None,
     ) -> AsyncGenerator[Event, None]:
         """The run's events. The last is `Ended`, which holds the run. `user` and `deps` reach tools."""
-        if not isinstance(question, str) or not question.strip():
-            raise UsageError(f"The question must be some text, not {question!r}.")
-        if after is not None and not isinstance(after, Run):
-            raise UsageError("after= takes the Run that an earlier question returned.")
-        run = Run(after)
-        if (output := output or self.output) is not None:
-            from .output import Output
-
-            output = Output(output)
-        inherited = after._options if after else {}
-        given = {name: value for name, value in (("user", user), ("deps", deps)) if value is not None}
-        run._options = {"user": None, "deps": None} | inherited | given | {"output": output}
-        return Loop(self, run, {}).events(question)
+        run, opening = self._begin(question, after, files, output=output, user=user, deps=deps)
+        return Journal(self, run).advance([opening])
 
     def stream(self, question: str, **options: Any) -> Generator[Event, None, None]:
         return iterate(self.astream(question, **options))
 
     async def arun(self, question: str, **options: Any) -> Run:
-        return await _drain(self.astream(question, **options))
+        return await drain(self.astream(question, **options))
 
     def run(self, question: str, **options: Any) -> Run:
         """Answer a question. It takes the options of `astream`."""
         return wait(self.arun(question, **options))
 
-    async def aresume(self, run: Run, *, approve: bool | None = None, results: Mapping[str, Any] | None = None) -> Run:
-        """Carry on a paused run: approve or reject its pending call, or give that call's result by id."""
-        if not run.pending:
-            raise UsageError(f"This run is {run.status}, not paused. To ask more, use run(..., after=run).")
-        [call] = run.pending
-        if call.name not in self._toolset.tools:
-            raise UsageError(f"This agent has no tool {call.name!r}. Resume the run on the agent that began it.")
-        decisions: dict[str, Any] = {}
-        if results and call.id in results:
-            decisions[call.id] = replace(call, result=results[call.id])
-        elif approve is False or (approve is True and self._toolset.tools[call.name].function):
-            decisions[call.id] = approve
+    async def aresume(
+        self,
+        run: Run | str,
+        *,
+        approve: bool | None = None,
+        arguments: Mapping[str, Any] | None = None,
+        results: Mapping[str, Any] | None = None,
+        **options: Any,
+    ) -> Run:
+        """Carry a run on, after a pause, a crash or a failure. `options` are `output`, `user` and `deps`.
+
+        A pending call is approved, rejected, approved with other `arguments`, or given its result by id. With no such
+        decision, a stored run that is paused or over is returned as it is.
+        """
+        by_id, undecided = isinstance(run, str), approve is None and arguments is None and results is None
+        found = self._equip(self._load(run), **options)
+        if undecided and found.status in ("cancelled", "failed") and isinstance(found.events[0], Said):
+            first: Event = Notice("The run was resumed.")  # its place in the log fences off any other writer
+        elif undecided and by_id:
+            return found
         else:
-            raise UsageError(f"{run.reason} Pass approve=True or False, or results={{{call.id!r}: value}}.")
-        loop = Loop(self, run, decisions)
-        loop._log(Notice(f"{call.name} was {'rejected' if approve is False else 'resumed'}."))  # no second resume
-        return await _drain(loop.events(None))
+            first = decide(self, found, approve, arguments, results)
+        return await drain(Journal(self, found).advance([first]))
 
-    def resume(self, run: Run, **decision: Any) -> Run:
+    def resume(self, run: Run | str, **decision: Any) -> Run:
         return wait(self.aresume(run, **decision))
-
-
-async def _drain(events: AsyncGenerator[Any, None]) -> Run:
-    async with aclosing(events):
-        async for event in events:
-            last = event
-    if last.status in ("failed", "exhausted"):  # an empty answer must not pass unnoticed
-        logging.getLogger("surehand.run").warning("%s", last.reason)
-    return last.run

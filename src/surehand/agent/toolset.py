@@ -10,11 +10,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from ..bridges.foreign import adopt
 from ..core.errors import ToolError, UsageError, suggest
 from ..core.messages import Call
-from ..core.registry import load_file, load_tool
-from ..core.run import Run
+from ..core.openai import new_call_id
+from ..core.registry import load_tools
 from ..core.threads import Worker
+from ..core.toolfile import load_file
 from ..core.toolkits import Instance, invoke, methods
 from ..core.tools import Context, Tool
 
@@ -26,30 +28,41 @@ class Toolset:
         self.tools: dict[str, Tool] = {}
         self._owners: dict[str, tuple[object, str]] = {}  # tool name -> toolkit, method name
         self._idle: list[Worker] = []
-        for source in [sources] if isinstance(sources, str) or not isinstance(sources, Iterable) else sources:
+        alone = isinstance(sources, str | dict) or not isinstance(sources, Iterable) or adopt(sources) is not None
+        sources = [sources] if alone else list(sources)
+        names = [source for source in sources if isinstance(source, str) and not source.endswith(".py")]
+        self._named = dict(zip(dict.fromkeys(names), load_tools(names), strict=True))
+        for source in sources:
             self._take(source)
 
     def _take(self, source: Any) -> None:
         if isinstance(source, Tool):
-            self._add(source)
+            self.add(source)
         elif isinstance(source, os.PathLike) or (isinstance(source, str) and source.endswith(".py")):
             for function in load_file(Path(source).expanduser()):
                 self._take(function)
         elif isinstance(source, str):
-            self._add(load_tool(source))
+            self.add(self._named.get(source) or load_tools(source)[0])
         elif isinstance(source, dict):
-            self._add(Tool.from_schema(source))
+            self.add(Tool.from_schema(source))
+        elif isinstance(source, list | tuple):
+            for item in source:
+                self._take(item)
+        elif (adopted := adopt(source)) is not None:
+            self._take(adopted)
+        elif hasattr(type(source), "as_tool"):  # another agent
+            self.add(source.as_tool())
         elif inspect.isclass(source):
             raise UsageError(f"{source.__name__} is a class. To use it as a toolkit, pass {source.__name__}().")
         elif callable(source):
-            self._add(Tool.from_function(source))
+            self.add(Tool.from_function(source))
         elif found := methods(source):
             for attribute, method in found.items():
-                self._owners[self._add(Tool.from_function(method)).name] = (source, attribute)
+                self._owners[self.add(Tool.from_function(method)).name] = (source, attribute)
         else:
             raise UsageError(f"{source!r} is no tool. Pass a function, a toolkit object, a schema or a name.")
 
-    def _add(self, tool: Tool) -> Tool:
+    def add(self, tool: Tool) -> Tool:
         if tool.name in self.tools:
             raise UsageError(f"Two tools are named {tool.name!r}. Rename one with tool(function, name=...).")
         self.tools[tool.name] = tool
@@ -59,7 +72,7 @@ class Toolset:
         """The call under an id of our own, since models and servers reuse theirs."""
         tool = self.tools.get(call.name)
         arguments = tool.mend(call.arguments) if tool else call.arguments
-        return Call(call.name, arguments, f"call_{os.urandom(6).hex()}", towards=call.towards)
+        return replace(call, arguments=arguments, id=new_call_id(call.towards))
 
     def bind(self, call: Call, context: Context) -> tuple[list[Any], dict[str, Any]]:
         if call.name not in self.tools:
@@ -74,7 +87,6 @@ class Toolset:
         call: Call,
         bound: tuple[list[Any], dict[str, Any]],
         context: Context,
-        run: Run,
         timeout: float | None,
     ) -> tuple[Call, float]:
         """The finished call and its seconds. Whatever goes wrong becomes the call's `error`."""
@@ -82,7 +94,7 @@ class Toolset:
         timeout = tool.timeout or timeout
         try:
             async with asyncio.timeout(timeout) as deadline:
-                call = replace(call, result=await self._invoke(tool, bound, run))
+                call = replace(call, result=await self._invoke(tool, bound, context.state))
         except asyncio.CancelledError:
             context.cancelled.set()
             raise
@@ -97,12 +109,12 @@ class Toolset:
             call = replace(call, error=text)
         return call, time.perf_counter() - started
 
-    async def _invoke(self, tool: Tool, bound: tuple[list[Any], dict[str, Any]], run: Run) -> Any:
+    async def _invoke(self, tool: Tool, bound: tuple[list[Any], dict[str, Any]], state: dict[Any, Any]) -> Any:
         function: Any = tool.function
         is_async = inspect.iscoroutinefunction(function)
         if tool.name in self._owners:
             toolkit, attribute = self._owners[tool.name]
-            instance = run._toolkits.get(id(toolkit)) or run._toolkits.setdefault(id(toolkit), Instance(toolkit))
+            instance = state.get(id(toolkit)) or state.setdefault(id(toolkit), Instance(toolkit))
             await instance.set_up()
             function, worker = getattr(instance.object, attribute), instance.worker
             return await invoke(worker, functools.partial(function, *bound[0], **bound[1]), is_async)

@@ -9,7 +9,7 @@ from .. import __version__
 from ..agent import Agent
 from ..core.errors import UsageError
 from ..core.threads import wait
-from .options import add_agent_flags, make_agent, make_model, own_stdout, tool_sources
+from .options import add_agent_flags, agent_options, flags, make_agent, make_model, own_stdout, tool_sources
 from .trace import say
 
 
@@ -49,26 +49,18 @@ def _evaluate(args: argparse.Namespace) -> int:
     baseline, model = read_results(args.compare) if args.compare else None, make_model(args)
 
     def agent(beside: Path | None, instructions: str) -> Agent:
-        tools = tool_sources(args.tools) or ([str(beside)] if beside else [])
-        return make_agent(
-            args, model, tools=tools, instructions="\n".join(filter(None, [args.instructions, instructions]))
-        )
+        given = agent_options(args)
+        tools = given["tools"] or ([str(beside)] if beside else [])
+        instructions = "\n".join(filter(None, [given.get("instructions"), instructions]))
+        return make_agent(args, model, tools=tools, instructions=instructions, store=None)
 
     with own_stdout() as out:
         families = None if args.cases == ["bfcl"] else find_families([Path(path) for path in args.cases])
         wait(model.load())
         name = getattr(model, "name", None) or "the default model"
-        flags = (
-            "instructions",
-            "strategy",
-            "max_steps",
-            "max_seconds",
-            "max_tokens",
-            "temperature",
-            "threads",
-        )
-        files = [Path(source).read_bytes() for source in tool_sources(args.tools) if Path(source).is_file()]
-        setup = repr((__version__, name, args.model, model.context, files, [getattr(args, flag) for flag in flags]))
+        sources = [*tool_sources(args.tools), args.agent or ""]
+        files = [Path(source).read_bytes() for source in sources if Path(source).is_file()]
+        setup = repr((__version__, name, model.context, files, flags(args)))
         if families is None:
             categories = args.categories.split(",") if args.categories else bfcl.DEFAULT_CATEGORIES
             tasks = bfcl.make_tasks(model, categories, args.half, setup)

@@ -9,26 +9,25 @@ from typing import Any, TextIO
 
 from ..agent import Agent
 from ..models import EmbeddedModel, Model, RemoteModel
+from ..models.escalating import EscalatingModel
+from ..strategies.registry import NAMES
+
+
+_AGENT = ("instructions", "strategy", "memory", "max_steps", "max_seconds", "max_tokens")
+_MODEL = ("model", "escalate", "temperature", "context", "threads")
+FLAGS = ("agent", "tools", *_AGENT, *_MODEL)
 
 
 def add_agent_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add(
-        "--tools",
-        "-t",
-        action="append",
-        default=[],
-        metavar="NAME,FILE.py",
-        help="built-in names and Python files",
-    )
-    add(
-        "--model",
-        "-m",
-        help="a preset, hub repository, path or URL (default: $SUREHAND_MODEL, or the best preset)",
-    )
-    add("--instructions", "-i", default="", help="standing instructions for the model")
-    add("--strategy", default="functions", help="how the model works with tools (default: functions)")
-    add("--max-steps", type=int, default=10, help="replies of the model in one turn (default: 10)")
+    add("--agent", "-a", metavar="FILE.toml", help="an agent in a file; other flags replace its settings")
+    add("--tools", "-t", action="append", default=[], metavar="NAME,FILE.py", help="built-in names and Python files")
+    add("--model", "-m", help="a preset, hub repository, path or URL (default: $SUREHAND_MODEL, or the best preset)")
+    add("--escalate", metavar="MODEL", help="a larger model, for the steps that the first is unsure of")
+    add("--instructions", "-i", help="standing instructions for the model")
+    add("--strategy", help=f"{', '.join(NAMES)} (default: functions)")
+    add("--memory", choices=["window", "summary"], help="what becomes of old turns (default: window)")
+    add("--max-steps", type=int, help="replies of the model in one turn (default: 10)")
     add("--max-seconds", type=float, help="time for one turn")
     add("--max-tokens", type=int, help="tokens generated in one turn")
     add("--temperature", type=float, help="default: 0")
@@ -41,19 +40,51 @@ def tool_sources(values: list[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, names)))
 
 
-def make_model(args: argparse.Namespace) -> Model:
-    name = args.model or os.environ.get("SUREHAND_MODEL", "")
+def flags(args: argparse.Namespace) -> dict[str, Any]:
+    """What makes the same agent again, from any folder."""
+
+    def absolute(name: str | None) -> str | None:
+        return os.path.abspath(name) if name and os.path.exists(name) else name
+
+    given = {name: getattr(args, name) for name in FLAGS}
+    given["model"] = given["model"] or (None if args.agent else os.environ.get("SUREHAND_MODEL"))
+    tools = [absolute(source) if source.endswith(".py") else source for source in tool_sources(args.tools)]
+    return given | {name: absolute(given[name]) for name in ("agent", "model", "escalate")} | {"tools": tools}
+
+
+def _from_file(args: argparse.Namespace) -> dict[str, Any]:
+    """Read once, since reading starts the file's MCP servers."""
+    if "from_file" not in args:
+        from ..agent.file import read_agent_file
+
+        args.from_file = read_agent_file(args.agent) if args.agent else {}
+    return args.from_file
+
+
+def make_model(args: argparse.Namespace, **embedded: Any) -> Model:
     options = {key: value for key in ("temperature", "context") if (value := getattr(args, key)) is not None}
-    if name.startswith(("http://", "https://")):
-        return RemoteModel(name, **options)
-    return EmbeddedModel(name, threads=args.threads, **options)
+
+    def make(name: str | Model) -> Model:
+        if isinstance(name, Model):
+            return name
+        if name.startswith(("http://", "https://")):
+            return RemoteModel(name, **options)
+        return EmbeddedModel(name, threads=args.threads, **options, **embedded)
+
+    model = make(args.model or _from_file(args).get("model") or os.environ.get("SUREHAND_MODEL", ""))
+    larger = args.escalate or _from_file(args).get("escalate")
+    return EscalatingModel(model, make(larger)) if larger else model
+
+
+def agent_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The keyword arguments for `Agent`, but for its model."""
+    options = {name: value for name, value in _from_file(args).items() if name not in ("model", "escalate")}
+    options |= {name: value for name in _AGENT if (value := getattr(args, name)) is not None}
+    return options | {"tools": [*options.get("tools", ()), *tool_sources(args.tools)]}
 
 
 def make_agent(args: argparse.Namespace, model: Model, **overrides: Any) -> Agent:
-    names = ("instructions", "strategy", "max_steps", "max_seconds", "max_tokens")
-    options = {name: getattr(args, name) for name in names}
-    options["tools"] = tool_sources(args.tools)
-    return Agent(model, **options | overrides)
+    return Agent(model, **agent_options(args) | overrides)
 
 
 @contextmanager

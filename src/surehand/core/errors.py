@@ -19,6 +19,10 @@ class ContextOverflow(ModelError):
     """The prompt does not fit the model's context."""
 
 
+class StoreError(SurehandError):
+    """The store cannot be opened or written, or another process has taken a run over."""
+
+
 class ToolError(SurehandError):
     """Raised by a tool or a check to tell the model what went wrong."""
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
+from .media import File
 from .messages import Call, Message
 from .values import jsonable
 
@@ -23,13 +24,29 @@ class Usage:
         return Usage(self.prompt + other.prompt, self.cached + other.cached, self.generated + other.generated)
 
 
+def encode(value: Any) -> Any:
+    """As `jsonable`, but a message's or an event's own files keep their paths."""
+    if isinstance(value, _Event):
+        return value.to_dict()
+    if isinstance(value, Message):
+        return _fields(value)
+    return jsonable(value)
+
+
+def _fields(item: Any) -> dict[str, Any]:
+    return {
+        name: [file.record() for file in value] if name == "files" else encode(value)
+        for name, value in vars(item).items()
+        if name != "run"
+    }
+
+
 class _Event:
     type: ClassVar[str]
 
     def to_dict(self) -> dict[str, Any]:
         """The event as strictly valid JSON data."""
-        fields = {name: value for name, value in vars(self).items() if name != "run"}
-        return {"version": VERSION, "type": self.type, **jsonable(fields)}
+        return {"version": VERSION, "type": self.type, **_fields(self)}
 
 
 @dataclass(frozen=True)
@@ -39,6 +56,8 @@ class Said(_Event):
     type = "said"
     message: Message
     usage: Usage = Usage()
+    problem: str | None = None  # why the reply cannot be used
+    planned: bool = False  # the strategy wrote it, and no model
 
 
 @dataclass(frozen=True)
@@ -53,6 +72,7 @@ class Text(_Event):
 class CallStarted(_Event):
     type = "call_started"
     call: Call
+    sources: dict[str, str] = field(default_factory=dict)  # where each argument's value comes from
 
 
 @dataclass(frozen=True)
@@ -63,6 +83,16 @@ class CallFinished(_Event):
     call: Call
     text: str
     seconds: float = 0.0
+    files: tuple[File, ...] = ()  # those in the result
+
+
+@dataclass(frozen=True)
+class Decided(_Event):
+    """The user's word on a paused call. `call` has the arguments as edited or, if `answered`, the result."""
+
+    type = "decided"
+    call: Call
+    verdict: Literal["approved", "rejected", "answered"]
 
 
 @dataclass(frozen=True)
@@ -72,6 +102,26 @@ class Compacted(_Event):
     type = "compacted"
     turns: int
     result_tokens: int | None = None
+    dropped: tuple[str, ...] = ()  # how each dropped turn's question begins
+    summary: str = ""  # stands in for all that was dropped so far
+
+
+@dataclass(frozen=True)
+class HandedOver(_Event):
+    """The agent of this name has the conversation from here on."""
+
+    type = "handed_over"
+    agent: str
+    call_id: str
+
+
+@dataclass(frozen=True)
+class Nested(_Event):
+    """An event of the child run that serves a call to another agent."""
+
+    type = "nested"
+    call_id: str
+    event: "Event"
 
 
 @dataclass(frozen=True)
@@ -91,4 +141,4 @@ class Ended(_Event):
     run: "Run" = field(repr=False, compare=False)
 
 
-Event = Said | Text | CallStarted | CallFinished | Compacted | Notice | Ended
+Event = Said | Text | CallStarted | CallFinished | Decided | Compacted | HandedOver | Nested | Notice | Ended

@@ -6,6 +6,7 @@ from collections import Counter
 
 from .words import estimate_tokens, terms
 
+TRUNCATED = "[Result truncated"
 _SEARCHED = 2_000_000  # characters; the rest of a larger result is not looked at
 _PART = 400  # characters
 _BOUNDARY = re.compile(r"(?<=\}, )(?=[{\"])|(?<=\n)|(?<=[.!?] )|(?<=[。！？])")
@@ -45,4 +46,4 @@ def excerpt(text: str, tokens: int, query: str) -> str:
             kept.add(i)
     body = "".join(("" if i == 0 or i - 1 in kept else " … ") + parts[i] for i in sorted(kept))
     tail = "" if len(parts) - 1 in kept and len(text) <= _SEARCHED else " …"
-    return f"[Result truncated: it has {len(text):,} characters, and only excerpts follow.]\n{body}{tail}"
+    return f"{TRUNCATED}: it has {len(text):,} characters, and only excerpts follow.]\n{body}{tail}"

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from .media import File
+
 
 @dataclass(frozen=True)
 class Call:
@@ -32,6 +34,7 @@ class Message:
     role: Literal["system", "user", "assistant", "tool", "note"]
     text: str = ""
     calls: tuple[Call, ...] = ()
+    files: tuple[File, ...] = ()  # attached to a question, or returned by a call
 
 
 def current_turn(messages: Sequence[Message]) -> Sequence[Message]:
@@ -40,6 +43,10 @@ def current_turn(messages: Sequence[Message]) -> Sequence[Message]:
         if messages[i].role == "user":
             return messages[i:]
     return messages
+
+
+def files_of(messages: Sequence[Message]) -> tuple[File, ...]:
+    return tuple(dict.fromkeys(file for message in messages for file in message.files))
 
 
 def finished_calls(messages: Sequence[Message]) -> list[Call]:

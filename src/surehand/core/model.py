@@ -17,6 +17,9 @@ class Request:
     allowed: frozenset[str] | None = None  # the tools that may be called next; None for all
     output: dict[str, Any] | None = None  # a JSON schema that the reply's text must follow
     max_tokens: int = 1024
+    must_call: bool = False  # a reply without a call will not do
+    grammar: str | None = None  # llguidance's Lark, for the reply's text; only the embedded model enforces it
+    stop: tuple[str, ...] = ()  # the reply ends before any of these
 
     @property
     def callable(self) -> list[Tool]:
@@ -30,6 +33,7 @@ class Reply:
     usage: Usage = field(default_factory=Usage)
     problem: str | None = None  # why the reply cannot be used, in words for the model
     cut: bool = False  # the reply reached `max_tokens` or the end of the context
+    confidence: float = 1.0  # how sure the model was of what to do, where that is known
 
 
 class Model(ABC):

@@ -1,77 +1,87 @@
-"""Find tools by name, through the entry points of the group `surehand.tools`, or in a file.
+"""Find tools by name, through the entry points of the group `surehand.tools`.
 
-An entry point is a `@tool` function, or a factory that takes options and returns one.
+An entry point is a `@tool` function, a factory that takes options and returns one, or a list of `Listing`s and
+`Alias`es, which tells about many tools without importing them.
 """
 
 import functools
 import inspect
-import sys
-import zlib
-from collections.abc import Callable, Iterable
-from pathlib import Path
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 from typing import Any
 
 from .errors import UsageError, suggest
-from .files import read_text
-from .toolkits import offered
+from .extras import install_command
 from .tools import MARK, Tool
 
 
+@dataclass(frozen=True)
+class Listing:
+    name: str
+    target: str  # "module:attribute" of a `@tool` function or its factory
+    keys: tuple[str, ...] = ()  # environment variables that it needs; "A|B" for either
+    extra: str = ""
+    modules: tuple[str, ...] = ()  # what it needs of that extra
+    checked: str = ""  # for the reference: what it has been run against
+
+    def lacks(self) -> list[str]:
+        unset = [key.replace("|", " or ") for key in self.keys if not any(map(os.environ.get, key.split("|")))]
+        return unset + ([] if all(map(find_spec, self.modules)) else [install_command(self.extra)])
+
+
+@dataclass(frozen=True)
+class Alias:
+    """A name that people know from elsewhere."""
+
+    name: str
+    tool: str
+    options: Mapping[str, Any] = field(default_factory=dict)
+    keys: tuple[str, ...] = ()  # in place of the tool's own
+    retired: str = ""  # said on loading, if a successor stands in for the service
+
+
 @functools.cache
-def _entries() -> dict[str, Any]:
+def catalogue() -> dict[str, Listing | Alias]:
     from importlib.metadata import entry_points
 
-    return {entry.name: entry for entry in entry_points(group="surehand.tools")}
+    found: dict[str, Listing | Alias] = {}
+    for entry in entry_points(group="surehand.tools"):
+        listed = entry.load() if entry.attr == "CATALOGUE" else [Listing(entry.name, entry.value)]
+        found |= {item.name: item for item in listed}
+    return found
 
 
 def tool_names() -> list[str]:
-    return sorted(_entries())
+    """Aliases load too, and are not listed."""
+    return sorted(name for name, item in catalogue().items() if isinstance(item, Listing))
 
 
-def load_tool(name: str, **options: Any) -> Tool:
-    """A built-in tool, callable directly or by an agent."""
-    if name not in _entries():
-        raise UsageError(f"There is no tool named {name!r}. {suggest(name, _entries())}")
-    found = _entries()[name].load()
-    known = () if hasattr(found, MARK) else inspect.signature(found).parameters
+def load_tool(name: str, /, **options: Any) -> Tool:
+    """A built-in tool, callable directly or by an agent. `approval=` and `timeout=` work for all."""
+    from pkgutil import resolve_name
+
+    if (item := catalogue().get(name)) is None:
+        raise UsageError(f"There is no tool named {name!r}. {suggest(name, catalogue())}")
+    if isinstance(item, Alias):
+        if item.retired:
+            logging.getLogger("surehand").warning("%s: %s", name, item.retired)
+        return load_tool(item.tool, **{**item.options, **options})
+    found = resolve_name(item.target)
+    own = () if hasattr(found, MARK) else inspect.signature(found).parameters
+    known = [*own, "approval", "timeout", "description"]
     if unknown := [option for option in options if option not in known]:
         raise UsageError(f"Tool {name!r} has no option {unknown[0]!r}. {suggest(unknown[0], known)}")
-    return Tool.from_function(found if hasattr(found, MARK) else found(**options), name=name)
+    marks = {option: options.pop(option) for option in list(options) if option not in own}
+    made = found if hasattr(found, MARK) else found(**options)
+    return replace(made, name=name, **marks) if isinstance(made, Tool) else Tool.from_function(made, name=name, **marks)
 
 
 def load_tools(names: Iterable[str]) -> list[Tool]:
-    return [load_tool(name) for name in ([names] if isinstance(names, str) else names)]
-
-
-def load_file(path: Path) -> list[Callable[..., Any]]:
-    """Run a Python file, and return its `@tool` functions or, if it has none, its public functions."""
-    from types import ModuleType
-
-    if not path.is_file():
-        raise UsageError(f"There is no tools file at {path}. Check the path.")
-    path = path.resolve()
-    module = ModuleType(f"surehand_tools_{zlib.crc32(bytes(path)):08x}")
-    module.__file__ = str(path)
-    sys.modules[module.__name__] = module
-    if str(path.parent) not in sys.path:
-        sys.path.append(str(path.parent))  # so that it can import its neighbours
-    source = read_text(path)
-    try:
-        exec(compile(source, path, "exec", dont_inherit=True), vars(module))
-    except Exception as error:
-        import traceback
-
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(path)]
-        where = f", line {lines[-1]}" if lines else ""
-        raise UsageError(f"Cannot load {path}{where}: {type(error).__name__}: {error}") from error
-    found = offered(
-        {
-            name: value
-            for name, value in vars(module).items()
-            if callable(value) and not inspect.isclass(value)
-            if hasattr(value, MARK) or (inspect.isroutine(value) and value.__module__ == module.__name__)
-        }
-    )
-    if not found:
-        raise UsageError(f"{path} offers no tools. Define a function in it.")
-    return list(dict.fromkeys(found.values()))
+    """Two aliases of one tool keep the names that they were asked by, so that an agent can have both."""
+    loaded = {name: load_tool(name) for name in ([names] if isinstance(names, str) else names)}
+    uses = Counter(tool.name for tool in loaded.values())
+    return [replace(tool, name=name) if uses[tool.name] > 1 else tool for name, tool in loaded.items()]

@@ -13,6 +13,7 @@ import docstring_parser
 import pydantic
 
 from .errors import ToolError, UsageError
+from .media import File
 from .schema import Schema
 from .tools import Context
 
@@ -32,6 +33,12 @@ def _inner(function: Callable[..., Any]) -> Any:
     return function if inspect.isroutine(function) or inspect.isclass(function) else type(function).__call__
 
 
+def _media_in(hint: Any) -> list[type[File]]:
+    if inspect.isclass(hint) and issubclass(hint, File):
+        return [hint]
+    return [kind for inner in typing.get_args(hint) for kind in _media_in(inner)]
+
+
 class Signature:
     def __init__(self, function: Callable[..., Any], name: str, scope: dict[str, Any]) -> None:
         self.name, inner = name, _inner(function)
@@ -41,6 +48,7 @@ class Signature:
         self.description = " ".join(f"{doc.short_description or ''} {doc.long_description or ''}".split())
         self._notes = {p.arg_name: " ".join(p.description.split()) for p in doc.params if p.description}
         self.context: str | None = None  # the parameter that takes the Context
+        self._media: dict[str, type[File]] = {}
         self._parameters = list(inspect.signature(function).parameters.values())
 
         # Fields get neutral names and the real one as an alias, so that none collides with pydantic's.
@@ -52,6 +60,8 @@ class Signature:
                     self.context = parameter.name
                 else:
                     fields[f"p{i}"] = self._field(parameter, hint)
+                    if kinds := _media_in(hint):
+                        self._media[parameter.name] = kinds[0]
         try:
             self._model, self.schema = self._build(fields)
         except Exception:
@@ -90,10 +100,10 @@ class Signature:
         model = pydantic.create_model("Arguments", __config__=config, **fields)
         return model, model.model_json_schema()
 
-    def validate(self, arguments: dict[str, Any]) -> dict[str, Any]:
+    def validate(self, arguments: dict[str, Any], files: tuple[File, ...]) -> dict[str, Any]:
         """JSON arguments in, the function's own values out."""
         try:
-            values = self._model.model_validate_json(json.dumps(arguments))
+            values = self._model.model_validate_json(json.dumps(arguments), context=files)
         except pydantic.ValidationError as error:
             raise ToolError(explain(error)) from error
         named = {self._parameters[int(key[1:])].name: getattr(values, key) for key in self._model.model_fields}
@@ -102,3 +112,22 @@ class Signature:
     def bind(self, values: dict[str, Any], context: Context) -> tuple[list[Any], dict[str, Any]]:
         values = values | ({self.context: context} if self.context else {})
         return [values.pop(p.name) for p in self._parameters if p.kind is p.POSITIONAL_ONLY], values
+
+    def direct(
+        self, args: tuple[Any, ...], kwargs: dict[str, Any], context: Context
+    ) -> tuple[tuple[Any, ...], dict[str, Any]]:
+        """A program's own arguments, with paths and the like made into media, and a context if it gave none."""
+        given = dict(zip((p.name for p in self._parameters), args, strict=False)) | kwargs
+        if not self._media and (not self.context or isinstance(given.get(self.context), Context)):
+            return args, kwargs
+        visible = [p for p in self._parameters if p.name != self.context]
+        own = kwargs.pop(self.context, context) if self.context else context
+        values = dict(inspect.Signature(visible).bind(*args, **kwargs).arguments)
+        for name, kind in self._media.items():
+            if (value := values.get(name)) is not None:
+                values[name] = list(map(kind, value)) if isinstance(value, list) else kind(value)
+        for parameter in visible:
+            if parameter.kind is parameter.VAR_KEYWORD:
+                values |= values.pop(parameter.name, {})
+        positional, named = self.bind(values, own)
+        return tuple(positional), named

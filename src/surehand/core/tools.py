@@ -11,10 +11,13 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from .coerce import coerce
 from .errors import ToolError, UsageError
-from .schema import Schema, lean, map_children
+from .media import KINDS, File
+from .schema import Schema, alternatives, lean, map_children
 from .values import MAX_DEPTH
 
 if TYPE_CHECKING:
+    from .messages import Message
+    from .model import Model
     from .signature import Signature
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -31,6 +34,10 @@ class Context:
     user: Any = None
     deps: Any = None
     cancelled: threading.Event = field(default_factory=threading.Event)
+    files: tuple[File, ...] = ()  # attached to the conversation, or returned by its calls
+    state: dict[Any, Any] = field(default_factory=dict)  # lasts for the conversation, in this process
+    model: "Model | None" = None  # the agent's own
+    messages: "tuple[Message, ...]" = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,7 +95,25 @@ class Tool:
     def __call__(self, /, *args: Any, **kwargs: Any) -> Any:
         if self.function is None:
             raise UsageError(f"Tool {self.name!r} has no function. Pass one to Tool.from_schema.")
+        if self._signature:
+            args, kwargs = self._signature.direct(args, kwargs, Context(state=self._state))
         return self.function(*args, **kwargs)
+
+    @functools.cached_property
+    def _state(self) -> dict[Any, Any]:
+        """Direct calls count as one conversation."""
+        return {}
+
+    @functools.cached_property
+    def media(self) -> dict[str, type[File]]:
+        """The parameters that take a file, or a list of files."""
+        return {
+            name: KINDS[option["format"]]
+            for name, node in self.parameters.get("properties", {}).items()
+            for outer in alternatives(node, self.parameters)
+            for option in alternatives(outer.get("items", outer), self.parameters)
+            if option.get("format") in KINDS
+        }
 
     def mend(self, arguments: dict[str, Any]) -> dict[str, Any]:
         return coerce(arguments, self.parameters, self.parameters) if _depth(arguments) <= MAX_DEPTH else arguments
@@ -98,12 +123,16 @@ class Tool:
         if _depth(arguments) > MAX_DEPTH:
             raise ToolError(f"they are nested more than {MAX_DEPTH} levels deep")
         if self._signature:
-            return self._signature.bind(self._signature.validate(arguments), context)
+            return self._signature.bind(self._signature.validate(arguments, context.files), context)
         if errors := list(self._validator.iter_errors(arguments))[:5]:
             raise ToolError(
                 "; ".join(f"{'.'.join(map(str, e.path)) or 'arguments'}: {e.message[:200]}" for e in errors)
             )
-        return [], json.loads(json.dumps(arguments))  # a copy: the function must not change the log
+        values = json.loads(json.dumps(arguments))  # a copy: the function must not change the log
+        for name, kind in self.media.items():
+            if isinstance(values.get(name), str):
+                values[name] = kind.among(context.files, values[name])
+        return [], values
 
     @functools.cached_property
     def _validator(self) -> Any:

@@ -10,7 +10,10 @@ import zlib
 from collections.abc import Collection, Mapping
 from typing import Any
 
+from .media import File
+
 MAX_DEPTH = 64
+EMPTY = "The call succeeded and its result is empty"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -24,6 +27,8 @@ def jsonable(value: Any, _parents: tuple[int, ...] = ()) -> Any:
         return jsonable(value.value)
     if isinstance(value, str):
         return clean(value)
+    if isinstance(value, File):
+        return value.handle
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else json.dumps(value)  # "NaN", "Infinity"
     if isinstance(value, int) and value.bit_length() > 14_000:  # Python refuses to print these
@@ -57,8 +62,21 @@ def as_text(value: Any) -> str:
     return data if isinstance(data, str) else json.dumps(data, ensure_ascii=False)
 
 
+def shown(value: Any) -> Any:
+    """A result as the model gets it. An object chooses its own text with a method `for_model`."""
+    return jsonable(value.for_model() if callable(getattr(type(value), "for_model", None)) else value)
+
+
 def result_text(value: Any) -> str:
-    text = as_text(value)
-    if text.strip() in ("", "null", "[]", "{}"):
-        return f"The call succeeded and its result is empty: {json.dumps(jsonable(value))}"
-    return text
+    text = as_text(data := shown(value))
+    return f"{EMPTY}: {json.dumps(data)}" if text.strip() in ("", "null", "[]", "{}") else text
+
+
+def files_in(value: Any, depth: int = 4) -> list[File]:
+    """The files in a result, or in its fields and items."""
+    if isinstance(value, File):
+        return [value]
+    if not isinstance(value, type) and (dataclasses.is_dataclass(value) or hasattr(value, "model_fields_set")):
+        value = [getattr(value, name) for name in getattr(value, "__dataclass_fields__", None) or vars(value)]
+    items = value.values() if isinstance(value, Mapping) else value if isinstance(value, list | tuple) else ()
+    return [file for item in items for file in files_in(item, depth - 1)] if depth else []

@@ -129,6 +129,7 @@ def _writes(word: str) -> bool:
 def _parameter(tool: Tool, name: str, node: Any) -> Parameter:
     options = [option for option in alternatives(node, tool.parameters) if option.get("type") != "null"] or [{}]
     closed = any("enum" in option or "const" in option or option.get("type") == "boolean" for option in options)
+    closed |= name in tool.media
     node = node if isinstance(node, dict) else {}
     return Parameter(
         name=name,

@@ -8,9 +8,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from ..core.excerpt import TRUNCATED
 from ..core.messages import Call, Message, current_turn, finished_calls
+from ..core.run import SUMMARY
 from ..core.tools import Tool
-from ..core.values import as_text, jsonable
+from ..core.values import EMPTY, as_text, shown
 from ..core.words import terms
 from .catalogue import Card, Parameter, card, identifies, subject
 from .language import content
@@ -26,7 +28,7 @@ _MEASURE = re.compile(
 )
 _NOTHING = re.compile(
     r"\W*(error|no (results?|match\w*|such)|not found|nothing (was )?found|unknown"
-    r"|the call succeeded and its result is empty)\b|no \w+ (were |was )?found",
+    rf"|{EMPTY})\b|no \w+ (were |was )?found",
     re.I,
 )
 _LABEL = re.compile(
@@ -34,6 +36,8 @@ _LABEL = re.compile(
     re.I,
 )
 _MAX_CLUES = 400  # for each result
+# How well a value fits a parameter: it is labelled as that, both are identifiers, or only its shape fits.
+FITS = BY_LABEL, BY_KIND, BY_SHAPE = 2, 1, 0.5
 
 
 @dataclass(frozen=True)
@@ -114,6 +118,10 @@ def _folded(text: str) -> str:
     return fold(text)
 
 
+def _is_given(message: Message) -> bool:
+    return message.role in ("system", "user") or (message.role == "note" and message.text.startswith(SUMMARY))
+
+
 class Evidence:
     def __init__(self, messages: Sequence[Message], tools: Sequence[Tool]) -> None:
         self.messages, self.turn = messages, current_turn(messages)
@@ -126,10 +134,11 @@ class Evidence:
         last = max((i for i, message in enumerate(self.turn) if message.role == "assistant"), default=0)
         self.latest = [message for message in self.turn[last:] if message.role == "tool"]
         """The results of the last step."""
-        self.said = "\n".join(_folded(m.text) for m in messages if m.role in ("system", "user"))
+        self.said = "\n".join(_folded(m.text) for m in messages if _is_given(m))
         self.found = "\n".join(_folded(m.text) for m in messages if m.role == "tool")
         self.passed = fold([list(call.arguments.values()) for call in self.calls])
         self.text = f"{self.said}\n{self.found}"
+        self._claims: dict[int, list[tuple[Card, Parameter]]] = {}
 
     @functools.cached_property
     def words(self) -> set[str]:
@@ -140,21 +149,24 @@ class Evidence:
         """Oldest first. Of a shortened result, only what the model was shown."""
         clues: list[Clue] = []
         for message in self.messages[-40:]:
-            if message.role in ("system", "user"):
+            if _is_given(message):
                 clues += _in_text(message.text[:20_000], None)
             elif message.role == "tool" and not came_to_nothing(message):
                 [call] = message.calls
-                whole = not message.text.startswith("[Result truncated")
+                whole = not message.text.startswith(TRUNCATED)
                 found = (
-                    _in_data(jsonable(call.result), "", call.name, call, 0)
-                    if whole
-                    else _in_excerpt(message.text, call)
+                    _in_data(shown(call.result), "", call.name, call, 0) if whole else _in_excerpt(message.text, call)
                 )
                 clues += [clue for clue, _ in zip(found, range(_MAX_CLUES), strict=False)]
         return clues
 
     def claimed(self, clue: Clue) -> list[tuple[Card, Parameter]]:
         """The parameters that a clue's label names."""
+        if id(clue) not in self._claims:
+            self._claims[id(clue)] = self._claimants(clue)
+        return self._claims[id(clue)]
+
+    def _claimants(self, clue: Clue) -> list[tuple[Card, Parameter]]:
         return [
             (card, parameter)
             for card in self.cards.values()
@@ -168,7 +180,7 @@ class Evidence:
         ]
 
     def fit(self, clue: Clue, parameter: Parameter) -> float:
-        """2 if the clue is labelled as the parameter, 1 if both are identifiers, 0.5 if only its shape fits."""
+        """One of `FITS`, or 0."""
         if named := self._fit_by_name(clue, parameter):
             return named
         digits = str(clue.value).isdigit()
@@ -176,12 +188,12 @@ class Evidence:
         short = digits and not clue.key and not clue.call and len(clue.value) < 5  # in a question: a year, an amount
         keylike = (clue.keylike and len(str(clue.value)) > 2) or (digits and not clue.key and clue.call is not None)
         shaped = keylike and not short and numeric == (parameter.kind == "integer")
-        return 0.5 if shaped and parameter.keyed and parameter.takes(clue.value) and not self.claimed(clue) else 0
+        return BY_SHAPE if shaped and parameter.keyed and parameter.takes(clue.value) and not self.claimed(clue) else 0
 
     def _fit_by_name(self, clue: Clue, parameter: Parameter) -> int:
         claims = [claimant for _, claimant in self.claimed(clue)]
         if parameter in claims and (clue.identifier or not parameter.identifier or is_code(str(clue.value))):
-            return 2
+            return BY_LABEL
         if claims or not (parameter.identifier and parameter.takes(clue.value)):
             return 0
         if type(clue.value) is int and parameter.kind == "string":

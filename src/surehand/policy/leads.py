@@ -6,7 +6,7 @@ from typing import Any
 from ..core.messages import Call
 from ..core.words import terms
 from .catalogue import Card, Parameter
-from .evidence import Clue, Evidence, fold, mentions
+from .evidence import BY_KIND, BY_LABEL, FITS, Clue, Evidence, fold, mentions
 from .language import CHOOSES, content
 
 
@@ -63,13 +63,13 @@ def leads(evidence: Evidence, card: Card, parameter: Parameter) -> list[Clue]:
         given,
     ]
     # Shape alone is too little reason to call a tool again that has already answered.
-    for strength in (2, 1) if any(call.name == card.tool.name for call in evidence.fruitful) else (2, 1, 0.5):
+    for strength in (BY_LABEL, BY_KIND) if any(call.name == card.tool.name for call in evidence.fruitful) else FITS:
         for clues in sources:
             found = {
                 fold(clue.value): clue
                 for clue in clues
                 if evidence.fit(clue, parameter) == strength and not evidence.used(card.tool.name, clue.value)
-                if strength == 2 or not _served(evidence, clue.value, parameter)
+                if strength == BY_LABEL or not _served(evidence, clue.value, parameter)
             }
             if found:
                 return list(found.values())

@@ -9,7 +9,7 @@ from ..core.messages import Call
 from ..core.words import terms
 from .catalogue import Card, Parameter
 from .conditions import check_condition
-from .evidence import Evidence, came_to_nothing, fold, mentions
+from .evidence import BY_LABEL, Evidence, came_to_nothing, fold, mentions
 from .language import SEVERAL, asks_for_facts, commands, content, forbids, only_inquires
 from .leads import fresh_values, leads, new_clues, stands_at_a_fork
 from .sources import is_invented, is_mistyped, is_unfounded
@@ -95,7 +95,7 @@ def replacements(evidence: Evidence, call: Call, objection: Objection, forced: b
         return []
     found = leads(evidence, card, parameter)
     if not card.reads:
-        return [clue.value for clue in found if len(found) == 1 and evidence.fit(clue, parameter) == 2]
+        return [clue.value for clue in found if len(found) == 1 and evidence.fit(clue, parameter) == BY_LABEL]
     return [clue.value for clue in found or (fresh_values(evidence, card, parameter) if forced else ())]
 
 

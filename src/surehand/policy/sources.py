@@ -5,7 +5,7 @@ from typing import Any
 
 from ..core.words import terms
 from .catalogue import Card, Parameter
-from .evidence import Evidence, came_to_nothing, fold, is_code, mentions
+from .evidence import BY_LABEL, BY_SHAPE, Evidence, came_to_nothing, fold, is_code, mentions
 from .language import content, spells_a_number
 from .leads import leads, passed_over, producers
 
@@ -97,7 +97,7 @@ def is_unfounded(evidence: Evidence, card: Card, parameter: Parameter, value: An
             forced and parameter.kind == "string" and not parameter.free and bool(re.fullmatch(r"\d{5,}", str(value)))
         )
     fit = evidence.best_fit(value, parameter)
-    if card.verb and fit < 2 and not mentions(evidence.said, value) and producers(evidence, parameter):
+    if card.verb and fit < BY_LABEL and not mentions(evidence.said, value) and producers(evidence, parameter):
         return True
-    needed = max([0.5, *(evidence.fit(clue, parameter) for clue in leads(evidence, card, parameter))])
+    needed = max([BY_SHAPE, *(evidence.fit(clue, parameter) for clue in leads(evidence, card, parameter))])
     return forced and parameter.required and fit < needed

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ..core.words import terms
 from .catalogue import Card, Parameter, identifies
 from .conditions import check_condition
-from .evidence import Clue, Evidence, came_to_nothing, fold, is_code, mentions
+from .evidence import BY_LABEL, Clue, Evidence, came_to_nothing, fold, is_code, mentions
 from .language import (
     asks_meaning,
     commands,
@@ -156,7 +156,7 @@ def _given(evidence: Evidence) -> list[Card]:
         card
         for card in _unused(evidence)
         for clue in given
-        if any(evidence.fit(clue, p) == 2 and p.name not in tried for p in card.required)
+        if any(evidence.fit(clue, p) == BY_LABEL and p.name not in tried for p in card.required)
         or (not card.required and clue.about & card.words)
     ]
 
@@ -183,7 +183,7 @@ def _other_takers(evidence: Evidence, insist: bool) -> list[Card]:
         for name, value in misses[-1].arguments.items()
         if isinstance(value, str | int)
         and name in own.parameters
-        and evidence.best_fit(value, own.parameters[name]) < 2
+        and evidence.best_fit(value, own.parameters[name]) < BY_LABEL
     ]
     return [
         card

@@ -1,1 +1,18 @@
-"""Built-in tools. Names resolve through the `surehand.tools` entry points."""
+"""The built-in tools. Each area lists its own, and none is imported until it is loaded."""
+
+from ..core.registry import Alias, Listing
+from .documents.catalogue import CATALOGUE as DOCUMENTS
+from .local.catalogue import CATALOGUE as LOCAL
+from .media.catalogue import CATALOGUE as MEDIA
+from .web.catalogue import CATALOGUE as WEB
+
+CATALOGUE: list[Listing | Alias] = [
+    Listing("calculator", "surehand.toolbox.calculator:calculator", checked="real"),
+    Alias("Calculator", "calculator"),
+    Listing("current_time", "surehand.toolbox.clock:current_time", checked="real"),
+    Listing("phone_location", "surehand.toolbox.phone:make_phone_location", checked="real"),
+    *WEB,
+    *LOCAL,
+    *DOCUMENTS,
+    *MEDIA,
+]

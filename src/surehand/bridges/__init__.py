@@ -1,0 +1,1 @@
+"""Tools from elsewhere: MCP servers, OpenAPI specs and other frameworks."""

@@ -1,0 +1,7 @@
+"""`surehand mcp`."""
+
+from typing import Any
+
+
+def register(commands: Any) -> None:
+    pass

@@ -1,0 +1,7 @@
+"""`surehand runs`."""
+
+from typing import Any
+
+
+def register(commands: Any) -> None:
+    pass

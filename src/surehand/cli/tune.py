@@ -1,0 +1,7 @@
+"""`surehand tune`."""
+
+from typing import Any
+
+
+def register(commands: Any) -> None:
+    pass

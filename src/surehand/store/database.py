@@ -1,0 +1,115 @@
+"""One connection to SQLite or Postgres, and the schema's migrations."""
+
+import os
+import sqlite3
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import StoreError
+from ..core.extras import require
+
+# A released step is never edited: a change is one more step.
+MIGRATIONS = (
+    (
+        """CREATE TABLE surehand_runs (id TEXT PRIMARY KEY, conversation TEXT NOT NULL, owner TEXT NOT NULL,
+            created DOUBLE PRECISION NOT NULL, status TEXT NOT NULL, question TEXT NOT NULL, mark TEXT NOT NULL,
+            start TEXT NOT NULL)""",
+        "CREATE INDEX surehand_runs_by_owner ON surehand_runs (owner, created)",
+        "CREATE INDEX surehand_runs_by_time ON surehand_runs (created)",
+        "CREATE INDEX surehand_runs_by_conversation ON surehand_runs (conversation)",
+        """CREATE TABLE surehand_events (run TEXT NOT NULL REFERENCES surehand_runs ON DELETE CASCADE,
+            position INTEGER NOT NULL, data TEXT NOT NULL, PRIMARY KEY (run, position))""",
+    ),
+)
+_MIGRATION_LOCK = 7_301_946  # any number that other programs are unlikely to use
+
+
+class Conflict(StoreError):
+    """A row exists already, or the row that it belongs to does not."""
+
+
+class Database:
+    def __init__(self, location: str) -> None:
+        self.postgres = location.startswith(("postgres://", "postgresql://"))
+        if "://" in location and not self.postgres:
+            raise StoreError("store= takes the path of a SQLite file, or a URL that starts with postgresql://.")
+        self._location, self._lock = location, threading.RLock()
+        self._driver: Any = require("psycopg", "postgres") if self.postgres else sqlite3
+        self._connection: Any = None
+        self.name = "the Postgres database" if self.postgres else location  # a URL may hold a password
+        self._migrate()
+
+    def _connect(self) -> Any:
+        if self.postgres:
+            return self._driver.connect(self._location, autocommit=True, connect_timeout=10)
+        if self._location != ":memory:":
+            path = Path(self._location).expanduser()
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if not path.exists():  # conversations are private
+                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
+        connection = sqlite3.connect(
+            os.path.expanduser(self._location), 30, isolation_level=None, check_same_thread=False
+        )
+        with suppress(sqlite3.OperationalError):  # another process is just switching it on
+            connection.execute("PRAGMA journal_mode = WAL")
+        connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
+        return connection
+
+    @contextmanager
+    def _connected(self) -> Iterator[Any]:
+        with self._lock:
+            try:
+                if self._connection is None or getattr(self._connection, "closed", False):
+                    self._connection = self._connect()
+                yield self._connection
+            except self._driver.IntegrityError as error:
+                raise Conflict(str(error)) from error
+            except (self._driver.Error, OSError) as error:
+                cause = str(error).partition("\n")[0].replace(self._location, "it")
+                raise StoreError(f"Cannot use {self.name} as a store: {cause}. Check it, or choose another.") from None
+
+    def query(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
+        """`?` marks a value, in both databases."""
+        with self._connected() as connection:
+            cursor = connection.execute(sql.replace("?", "%s") if self.postgres else sql, values)
+            return cursor.fetchall() if cursor.description else []
+
+    @contextmanager
+    def transaction(self, flush: bool = False) -> Iterator[None]:
+        """A commit always outlives the process. With `flush` it outlives a power cut too, as any does in Postgres."""
+        with self._connected() as connection:
+            if flush := flush and not self.postgres:
+                connection.execute("PRAGMA synchronous = FULL")
+            connection.execute("BEGIN" if self.postgres else "BEGIN IMMEDIATE")
+            try:
+                yield
+                connection.commit()
+            except BaseException:
+                with suppress(self._driver.Error):
+                    connection.rollback()
+                raise
+            finally:
+                if flush:
+                    connection.execute("PRAGMA synchronous = NORMAL")
+
+    def _migrate(self) -> None:
+        with self.transaction():
+            if self.postgres:
+                self.query("SELECT pg_advisory_xact_lock(?)", [_MIGRATION_LOCK])
+            self.query("CREATE TABLE IF NOT EXISTS surehand_schema (version INTEGER PRIMARY KEY)")
+            [(version,)] = self.query("SELECT COUNT(*) FROM surehand_schema")
+            if version > len(MIGRATIONS):
+                raise StoreError(f"A newer Surehand wrote {self.name} (schema {version}). Upgrade Surehand to open it.")
+            for number, statements in enumerate(MIGRATIONS[version:], version + 1):
+                for statement in statements:
+                    self.query(statement)
+                self.query("INSERT INTO surehand_schema VALUES (?)", [number])
+
+    def close(self) -> None:
+        with self._lock:
+            if self._connection is not None:
+                self._connection.close()
+                self._connection = None

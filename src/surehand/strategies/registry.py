@@ -1,0 +1,35 @@
+"""The built-in strategies by name."""
+
+import functools
+from collections.abc import Mapping
+from pkgutil import resolve_name
+
+from ..core.errors import UsageError, suggest
+from .actions import Strategy
+
+NAMES = {
+    "functions": "functions:functions",
+    "react": "react:react",
+    "structured-react": "react:structured_react",
+    "conversational": "react:conversational",
+    "self-ask": "self_ask:self_ask",
+    "docstore": "docstore:docstore",
+    "plan-execute": "plan:plan_execute",
+    "code": "code:code",
+}
+
+
+def find_strategy(strategy: str | Strategy, prompt: str | Mapping[str, str] | None = None) -> Strategy:
+    if prompt is not None and (callable(strategy) or strategy == "functions"):
+        raise UsageError("prompt= replaces a built-in strategy's prompt, and this one has none. Use instructions=.")
+    if callable(strategy):
+        return strategy
+    if strategy not in NAMES:
+        raise UsageError(f"There is no strategy named {strategy!r}. {suggest(str(strategy), NAMES)}")
+    found = resolve_name(f"{__package__}.{NAMES[strategy]}")
+    if prompt is None:
+        return found
+    prompts = {"en": prompt, "zh": prompt} if isinstance(prompt, str) else dict(prompt)
+    if prompts.keys() - {"en", "zh"} or not all(isinstance(text, str) for text in prompts.values()):
+        raise UsageError('prompt= takes a text, or one for each language: {"en": ..., "zh": ...}.')
+    return functools.partial(found, prompts=prompts)

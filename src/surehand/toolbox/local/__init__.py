@@ -1,0 +1,1 @@
+"""Code, shell, files and databases on this computer."""

@@ -1,0 +1,5 @@
+"""The names of this area."""
+
+from ...core.registry import Alias, Listing
+
+CATALOGUE: list[Listing | Alias] = []
