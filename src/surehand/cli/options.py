@@ -12,7 +12,6 @@ from ..models import EmbeddedModel, Model, RemoteModel
 from ..models.escalating import EscalatingModel
 from ..strategies.registry import NAMES
 
-
 _AGENT = ("instructions", "strategy", "memory", "max_steps", "max_seconds", "max_tokens")
 _MODEL = ("model", "escalate", "temperature", "context", "threads")
 FLAGS = ("agent", "tools", *_AGENT, *_MODEL)
