@@ -1,0 +1,22 @@
+"""Bytes with a media type, as Surehand's files."""
+
+import mimetypes
+from pathlib import PurePosixPath
+
+from ..core.media import Audio, File, Image, attach
+
+_SUFFIXES = {"audio/wav": ".wav", "audio/wave": ".wav", "audio/mp3": ".mp3", "image/webp": ".webp"}
+
+
+def as_file(data: bytes, media_type: str | None, name: str = "") -> File:
+    """The name's suffix, if it has one, wins over the media type."""
+    media_type = (media_type or "").partition(";")[0].strip().lower()
+    name = PurePosixPath(name).name or "result"
+    if not PurePosixPath(name).suffix:
+        name += _SUFFIXES.get(media_type) or mimetypes.guess_extension(media_type) or ""
+    kind = {"image": Image, "audio": Audio}.get(media_type.partition("/")[0], attach)
+    return kind(data, name=name)
+
+
+def media_type(file: File) -> str:
+    return (mimetypes.guess_type(file.path.name)[0] or "application/octet-stream").replace("audio/x-", "audio/")
