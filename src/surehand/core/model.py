@@ -19,7 +19,7 @@ class Request:
     max_tokens: int = 1024
     must_call: bool = False  # a reply without a call will not do
     grammar: str | None = None  # llguidance's Lark, for the reply's text; only the embedded model enforces it
-    stop: tuple[str, ...] = ()  # the reply ends before any of these
+    stop: tuple[str, ...] = ()  # a server may end the reply before any of these, to save time
 
     @property
     def callable(self) -> list[Tool]:

@@ -3,10 +3,9 @@
 import functools
 import json
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from llguidance import LLMatcher
-
+from ..core.media import KINDS, File
 from ..core.schema import Schema, map_children
 
 _SPACING = {
@@ -35,6 +34,8 @@ def _json_rule(schema: Schema) -> str:
 
 @functools.lru_cache(maxsize=1024)
 def _compiles(rule: str) -> bool:
+    from llguidance import LLMatcher
+
     return not LLMatcher.validate_grammar(f"start: {rule}")
 
 
@@ -63,6 +64,14 @@ def json_rules(schema: Schema) -> Iterable[str]:
         fallback.copy,
     ]
     return (rule for attempt in attempts if _compiles(rule := _json_rule(attempt())))
+
+
+def with_files(schema: Schema, files: Sequence[File]) -> Schema:
+    """The schema with each media parameter limited to the handles that exist and are of its kind."""
+    if isinstance(schema.get("format"), str) and (kind := KINDS.get(schema["format"])):
+        handles = [file.handle for file in files if isinstance(file, kind)]
+        return {"enum": list(dict.fromkeys(handles)) or [None]}
+    return map_children(schema, lambda child: with_files(child, files))
 
 
 def literal(text: str, specials: Mapping[str, int]) -> str:

@@ -54,6 +54,11 @@ class Calling:
         meant = objection.kind != "invented" or evidence.cards[self._wished].words & content(evidence.question)
         return tuple(replace(call, towards=self._wished if meant else None) for call in calls)
 
+    def unreviewed(self) -> tuple[Call, ...]:
+        """For a caller that demands a call, when the policy has refused all that the model wrote."""
+        self.writer.decoder.rewind(0)
+        return (self.writer.arguments(self.writer.name(self.writer.request.callable))[0],)
+
     def force(self, cards: Sequence[Card]) -> tuple[Call, ...]:
         """Have the model call one of these tools, though it did not choose to."""
         while self.refusals < MAX_REFUSALS and (left := [card for card in self.open if card in cards]):

@@ -1,13 +1,15 @@
 """Serve requests on a loaded engine. Runs on the model's worker thread."""
 
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ...core.errors import ContextOverflow
 from ...core.events import Notice, Usage
+from ...core.messages import Message
 from ...core.model import Reply, Request
+from ...core.tools import Tool
 from ...formats.template import CHATML, Renderer
 from ...policy.shortlist import shortlist
 from .decoder import Decoder, Sampling
@@ -29,10 +31,10 @@ class Runner:
         ends = vocabulary.text(vocabulary.bos), vocabulary.text(vocabulary.eos)
         self.renderer = Renderer(engine.template or CHATML, vocabulary.specials, *ends)
 
-    def _prompt(self, request: Request) -> list[int]:
-        context, text = self.engine.context, self.renderer.render(request.messages, request.tools)
+    def _prompt(self, messages: Sequence[Message], tools: Sequence[Tool], reply: int) -> list[int]:
+        context, text = self.engine.context, self.renderer.render(messages, tools)
         tokens = self.engine.vocabulary.encode_prompt(text) if len(text) < 16 * context else None
-        if tokens is None or len(tokens) > context - min(_MIN_REPLY, request.max_tokens):
+        if tokens is None or len(tokens) > context - min(_MIN_REPLY, reply):
             size = f"{len(tokens):,} tokens" if tokens else f"{len(text):,} characters"
             raise ContextOverflow(
                 f"The prompt has {size} and the context holds {context:,} tokens, the reply included. "
@@ -49,7 +51,7 @@ class Runner:
                 f"The model sees {len(shown)} of the {len(request.tools)} tools: {', '.join(t.name for t in shown)}."
             )
         request = replace(request, tools=shown)
-        prompt = self._prompt(replace(request, messages=messages, tools=listed))
+        prompt = self._prompt(messages, listed, request.max_tokens)
         prefix = vocabulary.encode_prompt(self.renderer.prefix(messages, listed))
         prefix = prefix[: common_prefix(prefix, prompt[:-1])]
         if engine.cached[: len(prefix)] == prefix:

@@ -24,17 +24,30 @@ _SENTENCE = re.compile(r"\s*\S.*?(?:[.!?](?=\s)|[。！？]|(?=\n))", re.DOTALL)
 class Steer:
     def __init__(self, writer: Writer, reopen: Open) -> None:
         """`reopen` starts the reply again on another prompt."""
-        self.writer, self._reopen = writer, reopen
+        self._reopen = reopen
         self._request, self._profile = writer.request, writer.profile
         self._evidence = Evidence(self._request.messages, self._request.tools)
         self._calling = Calling(writer, self._evidence)
-        self._shown = ""
+        self._shown, self._confidence = "", 1.0
+
+    @property
+    def writer(self) -> Writer:
+        return self._calling.writer
 
     def reply(self) -> Generator[str | Notice, None, Reply]:
         try:
             if self._request.output:
                 return Reply(self.writer.data(self._request.output))
-            return (yield from self._call_or_answer())
+            if self._request.grammar:
+                for piece in self.writer.syntax(self._request.grammar):
+                    self._shown += piece
+                    yield piece
+                return Reply(self._shown)
+            if self._request.must_call and self._calling.open:
+                return Reply(calls=self._calling.as_wished() or self._calling.unreviewed())
+            reply = yield from self._call_or_answer()
+            sure = 0.0 if self._calling.refusals else min(self._confidence, self.writer.sureness)
+            return replace(reply, confidence=sure)
         except Cut:
             return Reply(self._shown, cut=True)
 
@@ -63,7 +76,7 @@ class Steer:
         return (yield from self._answer())
 
     def _answer_from(self, request: Request) -> Generator[Notice, None, None]:
-        self.writer = self._calling.writer = yield from self._reopen(request)
+        self._calling.writer = yield from self._reopen(request)
         self._calling.open = self._calling.open if request.tools else []
 
     def _question_back(self) -> str | None:
@@ -76,6 +89,7 @@ class Steer:
         evidence, calling = self._evidence, self._calling
         chance = self.writer.chance_of_call()
         log.debug("chance of a call: %.3f", chance)
+        self._confidence = max(chance, 1 - chance)
         calls = calling.as_wished() if self.writer.starts_call() else ()
         if chance < self._profile.sure and not (calls and calling.objection) and steps.may_be_unrelated(evidence):
             self.writer.decoder.rewind(0)
@@ -90,6 +104,7 @@ class Steer:
             if calling.objection and calling.objection.kind in ("unmet", "unclear", "ambiguous"):
                 break
             if calls := calling.force(cards):
+                self._confidence = chance
                 return calls
         return ()
 
@@ -113,7 +128,7 @@ class Steer:
             held += f" {self._question_back() or ''}"
         if checked and (fault := fault or self._fault(held := without_unsourced_asides(evidence, held))):
             log.debug("withheld a sentence for: %s", fault)
-            held = ""
+            held, self._confidence = "", 0.0
             self.writer.decoder.rewind(0)
             if self._profile.steps and (calls := calling.force(steps.further_steps(evidence))):
                 return Reply(self._shown, calls)

@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 from llguidance import LLMatcher
 
-from ...core.messages import Call, current_turn
+from ...core.errors import ModelError
+from ...core.messages import Call, current_turn, files_of
 from ...core.model import Request
 from ...core.schema import Schema
 from ...core.tools import Tool
-from ...formats.grammar import json_rules, literal
+from ...formats.grammar import json_rules, literal, with_files
 from ...formats.profiles import Profile
 from .decoder import Cut, Decoder, Draft, softmax
 from .drafts import Sources, likely_tool
@@ -43,6 +44,8 @@ class Writer:
         self._head = functools.cache(lambda tool: vocabulary.encode_after(profile.head(tool.name)))
         self.opening = vocabulary.encode_after(profile.head("x"))[0]
         """The token that starts a call."""
+        self.sureness = 1.0
+        """The chance of the least likely choice between tools so far."""
         self.calling = False
         """Whether the last prose stopped because a call starts."""
 
@@ -70,6 +73,8 @@ class Writer:
         while len(tools) > 1:
             options = list(dict.fromkeys(self._head(tool)[depth] for tool in tools))
             token = options[0] if len(options) == 1 else self.decoder.pick(options)
+            if len(options) > 1:
+                self.sureness = min(self.sureness, self.decoder.chances[len(self.decoder.tokens)])
             self.decoder.push([token])
             tools, depth = [tool for tool in tools if self._head(tool)[depth] == token], depth + 1
         self.decoder.push(self._head(tools[0])[depth:])
@@ -145,9 +150,25 @@ class Writer:
 
     def _matcher(self, tool: Tool, attempt: int = 0) -> LLMatcher:
         closing = literal("}" + self.profile.closing, self._vocabulary.specials)
-        return self._compile(_grammar(json.dumps(tool.parameters), '" "', closing, attempt))
+        schema = with_files(tool.parameters, files_of(self.request.messages)) if tool.media else tool.parameters
+        return self._compile(_grammar(json.dumps(schema), '" "', closing, attempt))
+
+    def syntax(self, grammar: str) -> Iterator[str]:
+        """Text under a strategy's grammar. Pieces hold whole characters."""
+        utf8, matcher = codecs.getincrementaldecoder("utf-8")("ignore"), self._compile(grammar)
+        if matcher.is_error():
+            raise ModelError(f"The strategy's grammar is not valid: {matcher.get_error()[:300]}")
+        try:
+            for tokens in self._guided(matcher, ""):
+                yield utf8.decode(self._vocabulary.join(tokens))
+        except _TooHard:
+            raise Cut from None
 
     def _constrained(self, matcher: LLMatcher, closing: str) -> str:
+        tokens = [token for step in self._guided(matcher, closing) for token in step]
+        return self._vocabulary.join(tokens).decode(errors="ignore")
+
+    def _guided(self, matcher: LLMatcher, closing: str) -> Iterator[list[int]]:
         decoder, vocabulary, start = self.decoder, self._vocabulary, len(self.decoder.tokens)
 
         def written() -> str:
@@ -168,9 +189,9 @@ class Writer:
                     break
             matcher.consume_tokens(tokens)
             decoder.push(tokens)
+            yield tokens
         if matcher.is_error():
             raise _TooHard
-        return written()
 
     def _chosen(self, text: str) -> Draft:
         return [(token, True) for token in self._vocabulary.encode_after(text)]

@@ -20,7 +20,15 @@ from .transport import ServerError, Transport
 from .wire import Collector, aliases, make_body
 
 # Sent unasked, and dropped when a server complains of them.
-_OPTIONAL = ("stream_options", "chat_template_kwargs", "response_format", "temperature", "max_tokens")
+_OPTIONAL = (
+    "stream_options",
+    "chat_template_kwargs",
+    "response_format",
+    "temperature",
+    "max_tokens",
+    "stop",
+    "tool_choice",
+)
 
 
 class Client:

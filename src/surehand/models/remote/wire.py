@@ -88,12 +88,15 @@ def make_body(request: Request, server: Server, native: bool, options: dict[str,
         body["messages"] = plain_turns(request.messages, request.callable, PROMPTED, defuse)
     limit = min(request.max_tokens, options.get("max_tokens") or request.max_tokens)
     options = {"temperature": 0} | {key: value for key, value in options.items() if key != "max_tokens"}
+    options |= {"stop": list(request.stop)} if request.stop else {}
     if server.ollama:  # its /v1 can neither set the context nor refuse to cut the prompt
         body |= {"truncate": False, "shift": False, "think": False}
         body |= {key: options.pop(key) for key in ("think", "keep_alive") if key in options}
         body["options"] = {"num_ctx": server.context, "num_predict": limit} | options
         return body | ({"format": request.output} if request.output else {})
     body |= {"max_tokens": limit, "stream_options": {"include_usage": True}}
+    if request.must_call and "tools" in body:
+        body["tool_choice"] = "required"
     if server.switches_thinking:
         body["chat_template_kwargs"] = {"enable_thinking": False}
     if request.output:
