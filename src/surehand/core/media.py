@@ -4,6 +4,7 @@ import functools
 import hashlib
 import os
 import re
+import threading
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -11,14 +12,34 @@ from typing import Any, ClassVar, Self
 from .errors import UsageError
 from .files import atomic, home
 
+_VAGUE = ("", ".bin", ".dat", ".tmp", ".php", ".jfif")  # suffixes that leave the kind to the content
+_USUAL = {"audio/x-wav": "audio/wav", "audio/x-flac": "audio/flac", "audio/m4a": "audio/mp4"}
+_writing = threading.Lock()  # threads that store the same content share a scratch file
+
 
 def folder() -> Path:
     """Where content that has no file of its own is saved."""
     return Path(os.environ.get("SUREHAND_FILES") or home() / "files").expanduser()
 
 
+def _store(content: bytes, name: str | None) -> Path:
+    from .content import sniff
+
+    suffix = re.sub(r"[^\w.]", "", Path(name or "").suffix.lower())[:12]
+    if suffix in _VAGUE + Image.suffixes + Audio.suffixes:  # a text file may start like anything
+        suffix = sniff(content)[0] or suffix
+    path = folder() / f"{hashlib.sha256(content).hexdigest()[:24]}{suffix}"
+    with _writing, atomic(path) as scratch:
+        scratch.write_bytes(content)
+    return path
+
+
+def _is_pixels_or_samples(source: Any) -> bool:
+    return hasattr(source, "getbands") or hasattr(source, "__array__")
+
+
 class File:
-    """A file on disk. `source` is a path, bytes or another `File`."""
+    """A file on disk. `source` is a path, an HTTP URL, bytes or another `File`."""
 
     kind: ClassVar[str] = "file"
     suffixes: ClassVar[tuple[str, ...]] = ()
@@ -26,16 +47,51 @@ class File:
     name: str
 
     def __init__(self, source: Any, *, name: str | None = None) -> None:
-        if isinstance(source, bytes | bytearray):
-            suffix = re.sub(r"[^\w.]", "", Path(name or "").suffix.lower())[:12]
-            self.path = folder() / f"{hashlib.sha256(source).hexdigest()[:24]}{suffix}"
-            with atomic(self.path) as scratch:
-                scratch.write_bytes(source)
+        if isinstance(source, str) and re.match("(?i)https?://", source):
+            from .content import download
+
+            source, found = download(source)
+            name = name or found
+        if isinstance(source, bytes | bytearray | memoryview):
+            self.path = _store(bytes(source), name)
+        elif isinstance(source, str | os.PathLike):
+            self.path = Path(os.path.realpath(os.path.expanduser(source)))
+            if not os.path.isfile(self.path):
+                raise UsageError(f"There is no file at {str(self.path)[:300]}. Check the path.")
         else:
-            self.path = Path(source).expanduser().resolve()
-            if not self.path.is_file():
-                raise UsageError(f"There is no file at {self.path}. Check the path.")
+            raise UsageError(f"Cannot make a file of a {type(source).__name__}. Give a path, a URL or bytes.")
         self.name = name or (source.name if isinstance(source, File) else self.path.name)
+
+    @functools.cached_property
+    def mime(self) -> str:
+        """A picture's or a sound's type follows from its content, and any other from its suffix if it can."""
+        import mimetypes
+
+        from .content import sniff
+
+        named, seen = mimetypes.guess_type(self.path.name)[0], sniff(self.path)[1]
+        mime = (seen or named if self.suffixes else named or seen) or "application/octet-stream"
+        return _USUAL.get(mime, mime).replace("video/", "audio/" if self.kind == "audio" else "video/")
+
+    def save(self, path: str | os.PathLike[str]) -> Path:
+        """Copy to a file, or into a folder. A picture or a sound is converted to the format of a new suffix."""
+        target = Path(path).expanduser()
+        if target.is_dir() or str(path).endswith(("/", os.sep)):
+            target /= Path(Path(self.name).name).stem + self.path.suffix
+        suffix = target.suffix.lower()
+        same = suffix in ("", self.path.suffix.lower(), Path(self.name).suffix.lower())
+        content = self._existing().read_bytes() if same else self._convert(suffix)
+        with atomic(target) as scratch:
+            scratch.write_bytes(content)
+        return target
+
+    def _convert(self, suffix: str) -> bytes:
+        return self._existing().read_bytes()
+
+    def _existing(self) -> Path:
+        if not os.access(self.path, os.R_OK):
+            raise UsageError(f"{self.name} can no longer be read at {self.path}. Attach it again.")
+        return self.path
 
     @functools.cached_property
     def handle(self) -> str:
@@ -95,13 +151,75 @@ class File:
 
 
 class Image(File):
+    """A picture. `source` may also be a PIL image, or an array of height x width (x channels)."""
+
     kind = "image"
     suffixes = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".heif", ".avif")
 
+    def __init__(self, source: Any, *, name: str | None = None) -> None:
+        from . import pictures
+
+        super().__init__(pictures.as_png(source) if _is_pixels_or_samples(source) else source, name=name)
+
+    def to_pil(self, longest: int | None = None) -> Any:
+        """The picture upright and in RGB, scaled down if a side is over `longest` pixels."""
+        from . import pictures
+
+        return pictures.read(self._existing(), self.name, longest)
+
+    def data_url(self, longest: int = 1536) -> str:
+        """For a vision server: a PNG or a JPEG without metadata, at most `longest` pixels a side."""
+        from . import pictures
+
+        picture = self.to_pil(longest)
+        if self.mime == "image/png" and len(content := pictures.encode(picture, ".png")) <= 1_000_000:
+            return _data_url("image/png", content)
+        return _data_url("image/jpeg", pictures.encode(picture, ".jpg"))
+
+    def _convert(self, suffix: str) -> bytes:
+        from . import pictures
+
+        return pictures.encode(self.to_pil(), suffix)
+
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        mime, _marker, content = self.data_url(1024).removeprefix("data:").partition(";base64,")
+        return {mime: content}
+
 
 class Audio(File):
+    """A recording. `source` may also be an array of samples, with its `rate`."""
+
     kind = "audio"
-    suffixes = (".wav", ".mp3", ".m4a", ".aac", ".flac", ".ogg", ".oga", ".opus", ".weba", ".amr")
+    suffixes = (".wav", ".mp3", ".m4a", ".aac", ".flac", ".ogg", ".oga", ".opus", ".weba", ".webm", ".amr", ".aiff")
+
+    def __init__(self, source: Any, *, name: str | None = None, rate: int | None = None) -> None:
+        if _is_pixels_or_samples(source):
+            from . import sounds
+
+            source = sounds.as_wav(source, rate)
+        super().__init__(source, name=name)
+
+    def to_array(self, rate: int = 16_000) -> Any:
+        """Mono float32 samples between -1 and 1, `rate` of them a second."""
+        from . import sounds
+
+        return sounds.read(self._existing(), self.name, rate)
+
+    def _convert(self, suffix: str) -> bytes:
+        from . import sounds
+
+        return sounds.convert(self._existing(), self.name, suffix)
+
+    def _repr_html_(self) -> str | None:
+        if self._existing().stat().st_size > 20_000_000:  # it would be saved in the notebook
+            return None
+        return f'<audio controls src="{_data_url(self.mime, self.path.read_bytes())}"></audio>'
+
+
+def _data_url(mime: str, content: bytes) -> str:
+    import base64
+
+    return f"data:{mime};base64,{base64.b64encode(content).decode()}"
 
 
 KINDS: dict[str, type[File]] = {f"{kind.kind}-handle": kind for kind in (File, Image, Audio)}
@@ -112,5 +230,11 @@ def attach(source: Any, name: str | None = None) -> File:
     """`source` as the kind of media that it is."""
     if isinstance(source, File):
         return source
+    if _is_pixels_or_samples(source):
+        return Image(source, name=name)
     file = File(source, name=name)
-    return next((kind(file) for kind in (Image, Audio) if file.path.suffix.lower() in kind.suffixes), file)
+    if (suffix := file.path.suffix.lower()) in _VAGUE:
+        from .content import sniff
+
+        suffix = sniff(file.path)[0]
+    return next((kind(file) for kind in (Image, Audio) if suffix in kind.suffixes), file)
