@@ -66,7 +66,7 @@ def test_fast_path_chooses_the_tokens_of_plain_constrained_decoding(weights, mon
     run = agent.run(question)
     call, answer = decoders
     assert run.events[1].usage.cached > 400
-    assert call.engine.passes < run.usage.generated * 0.7
+    assert call.engine.backend.passes < run.usage.generated * 0.7
 
     plain = EmbeddedModel(weights, drafts=False, cache_bytes=0)._load()
     vocabulary, profile = plain.engine.vocabulary, plain.renderer.profile

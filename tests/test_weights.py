@@ -10,7 +10,6 @@ from tiny import reference_logits, write_checkpoint
 
 from surehand import Agent, ModelError, UsageError
 from surehand.models import EmbeddedModel
-from surehand.models.embedded.engine import Engine
 from surehand.models.embedded.machine import cpu_quota
 from surehand.models.weights import convert as converting
 from surehand.models.weights import hub
@@ -68,7 +67,7 @@ def files_of(folder):
 def test_conversion_keeps_the_logits(tmp_path, kind, quant, tolerance):
     converting.convert(write_checkpoint(tmp_path / "m", kind), tmp_path / "m.gguf", quant)
     tokens = list(range(5, 200, 9))
-    [logits] = Engine(tmp_path / "m.gguf", 256, 1, 0).evaluate(tokens, [len(tokens)])
+    [logits] = EmbeddedModel(tmp_path / "m.gguf", context=256)._load().engine.evaluate(tokens, [len(tokens)])
     assert np.abs(logits - reference_logits(kind, tokens)).max() < tolerance
 
 
@@ -82,7 +81,7 @@ def test_llama3_rope_scaling_loads(tmp_path):
     }
     path = fetch(str(write_checkpoint(tmp_path / "m", "llama", rope_scaling=rope)))
     tokens = list(range(5, 200, 3))
-    [logits] = Engine(path, 256, 1, 0).evaluate(tokens, [len(tokens)])
+    [logits] = EmbeddedModel(path, context=256)._load().engine.evaluate(tokens, [len(tokens)])
     assert np.abs(logits - reference_logits("llama", tokens)).max() > 0.5
 
 

@@ -20,6 +20,7 @@ class Request:
     must_call: bool = False  # a reply without a call will not do
     grammar: str | None = None  # llguidance's Lark, for the reply's text; only the embedded model enforces it
     stop: tuple[str, ...] = ()  # a server may end the reply before any of these, to save time
+    sampling: dict[str, Any] = field(default_factory=dict)  # `temperature`, `top_p`, `seed`, over the model's own
 
     @property
     def callable(self) -> list[Tool]:

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.errors import ModelError
-from .engine import MAX_OUTPUTS, MAX_SPAN, Engine, Logits
+from .backend import MAX_OUTPUTS, Logits
+from .engine import MAX_SPAN, Engine
 
 Draft = list[tuple[int, bool]]  # tokens, and whether the model gets to choose each
 Drafter = Callable[[], Draft]

@@ -1,34 +1,22 @@
-"""A loaded model and its attention cache. Only the model's worker thread may use it."""
+"""Each conversation asks for logits on its own thread, and the batcher serves those who wait in one pass.
 
-import atexit
-import ctypes as c
-import os
+A request names all its tokens, so a sequence that lost its cache to another just reads them again.
+"""
+
 import threading
+import time
 import weakref
-from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-from numpy.typing import NDArray
+from ...core.threads import checkpoint
+from .backend import Backend, Full, Logits, Piece
 
-from ...core.errors import ModelError
-from ...core.threads import Stopped, checkpoint, stopping
-from . import llama
-from .machine import prefer_huge_pages
-from .vocabulary import Vocabulary
-
-Logits = NDArray[np.float32]
-MAX_OUTPUTS = 16  # positions scored in one pass; each takes a vocabulary-sized buffer
 MAX_SPAN = 64
-_ABORT = llama.AbortCallback(lambda _: stopping())
-
-
-@llama.ProgressCallback  # type: ignore[untyped-decorator]
-def _on_loading(progress: float, _: object) -> bool:
-    if progress == 0:  # the weights' memory is reserved, and still untouched
-        prefer_huge_pages()
-    return not stopping()
+GATHER = 0.02  # seconds that a pass waits for the other conversations to choose their tokens
+WORTH_SHARING = 8  # tokens
 
 
 def common_prefix(a: Sequence[int], b: Sequence[int]) -> int:
@@ -36,105 +24,158 @@ def common_prefix(a: Sequence[int], b: Sequence[int]) -> int:
     return size if a[:size] == b[:size] else next(i for i in range(size) if a[i] != b[i])
 
 
-def _free(model: int, context: int) -> None:
-    llama.library().llama_free(context)
-    llama.library().llama_model_free(model)
-
-
 class Engine:
-    def __init__(self, path: Path, context: int, threads: int, gpu_layers: int) -> None:
-        self._lib = lib = llama.library()
-        self._busy = threading.Lock()
-        atexit.register(self._busy.acquire, timeout=5)  # llama.cpp must be idle when the process ends
-        gpu = bool(gpu_layers) and lib.llama_supports_gpu_offload()
-        options = lib.llama_model_default_params()
-        options.n_gpu_layers, options.progress_callback = gpu_layers, _on_loading
-        if not gpu:
-            options.load_mode = 0  # weights are repacked for the CPU, so a mapped file would be held twice
-        llama.recent_errors.clear()
-        with self._busy:
-            model = lib.llama_model_load_from_file(os.fsencode(path), options)
-        if not model:
-            checkpoint()
-            cause = next(iter(llama.recent_errors), "no reason given")
-            raise ModelError(
-                f"Cannot load {path}: it is damaged or unsupported ({cause}). Delete it and fetch it again."
-            )
-        self.context = min(context, lib.llama_model_n_ctx_train(model))
-        self._chunk = 512 if gpu else 128
-        settings = lib.llama_context_default_params()
-        settings.n_ctx, settings.n_batch, settings.n_ubatch = self.context, self._chunk, self._chunk
-        settings.n_outputs_max = MAX_OUTPUTS
-        settings.n_threads = settings.n_threads_batch = threads
-        if not gpu:
-            settings.flash_attn_type = 0  # on a CPU it slows the short passes that decoding consists of
-        with ThreadPoolExecutor(1) as pool:  # each of these takes about a second
-            context_made = pool.submit(lib.llama_init_from_model, model, settings)
-            self.vocabulary = Vocabulary(lib.llama_model_get_vocab(model))
-        self._handle = context_made.result()
-        if not self._handle:
-            lib.llama_model_free(model)
-            raise ModelError(f"There is no memory for a context of {self.context} tokens. Use a smaller one.")
-        # The vocabulary points into the model and may outlive this object, so it owns the memory.
-        weakref.finalize(self.vocabulary, _free, model, self._handle).atexit = False
-        self.template = (lib.llama_model_chat_template(model, None) or b"").decode(errors="replace")
-        self.can_rewind = not (lib.llama_model_is_hybrid(model) or lib.llama_model_is_recurrent(model))
-        self.path, self.cached = path, list[int]()
-        self.passes = self.tokens_read = 0
-        self.settings = (gpu, settings.flash_attn_type)  # what the layout of a saved cache depends on
+    """One sequence of a loaded model."""
+
+    def __init__(self, batcher: "Batcher", number: int) -> None:
+        backend, self._batcher, self.number = batcher.backend, batcher, number
+        self.backend, self.path, self.settings, self.context = backend, backend.path, backend.settings, backend.context
+        self.vocabulary, self.template, self.can_rewind = backend.vocabulary, backend.template, backend.can_rewind
+        self.cached: list[int] = []
+        self.since: float | None = None  # when its reply began; None while it is idle
+        self.used, self.waits = 0.0, False  # it `waits` for another reply to end once it was evicted in mid-reply
+
+    @contextmanager
+    def active(self) -> Iterator[None]:
+        self.since = time.monotonic()
+        try:
+            yield
+        finally:
+            self.since, self.used = None, time.monotonic()
+            self._batcher.release()
+
+    def held(self, tokens: list[int]) -> int:
+        """How many of `tokens` need no reading, since this sequence or another has them."""
+        return max(common_prefix(list(e.cached), tokens) for e in (self._batcher.peers if self.can_rewind else [self]))
 
     def keep(self, count: int) -> None:
-        """Forget all but the first `count` tokens, or all where the model cannot go back."""
-        memory = self._lib.llama_get_memory(self._handle)
-        if not self._lib.llama_memory_seq_rm(memory, 0, count, -1):
-            self._lib.llama_memory_seq_rm(memory, 0, count := 0, -1)
-        del self.cached[count:]
+        with self._batcher.lock:
+            del self.cached[self.backend.cut(self.number, count) :]
 
     def evaluate(self, tokens: list[int], at: Sequence[int] = ()) -> list[Logits]:
         """Read what is not cached of `tokens`. For each length in `at`, give the logits after that many.
 
         `at` is ascending and within the last `MAX_SPAN` tokens.
         """
-        first = at[0] - 1 if at else len(tokens)
-        if (shared := min(common_prefix(self.cached, tokens), first)) < len(self.cached):
-            self.keep(shared)
-        while len(tokens) - (start := len(self.cached)) > self._chunk:
-            self._read(tokens[start : min(start + self._chunk, first)], ())
-        rows = [length - 1 - start for length in at]
-        if start < len(tokens):
-            self._read(tokens[start:], rows)
-        found = (self._lib.llama_get_logits_ith(self._handle, row) for row in rows)
-        return [np.ctypeslib.as_array(logits, (self.vocabulary.size,)).copy() for logits in found]
-
-    def _read(self, tokens: list[int], rows: Sequence[int]) -> None:
-        checkpoint()
-        count = len(tokens)
-        ids, wanted = (c.c_int32 * count)(*tokens), (c.c_int8 * count)()
-        for row in rows:
-            wanted[row] = 1
-        batch = llama.Batch(n_tokens=count, token=c.addressof(ids), logits=c.addressof(wanted))
-        # The callback runs for each graph node, so only long passes pay for being interruptible.
-        self._lib.llama_set_abort_callback(self._handle, c.cast(_ABORT, c.c_void_p) if count > 16 else None, None)
-        with self._busy:
-            status = self._lib.llama_decode(self._handle, batch)
-        if status:
-            self.keep(len(self.cached))
-            if status == 2:
-                raise Stopped
-            raise ModelError(f"llama.cpp failed with status {status}. Free some memory, or use a smaller context.")
-        self.cached += tokens
-        self.passes, self.tokens_read = self.passes + 1, self.tokens_read + count
+        return self._batcher.serve(_Job(self, tokens, at))
 
     def save(self, path: Path) -> bool:
-        ids = (c.c_int32 * len(self.cached))(*self.cached)
-        size = self._lib.llama_state_seq_save_file(self._handle, os.fsencode(path), 0, ids, len(ids))
-        return size > 0 and path.stat().st_size == size
+        with self._batcher.lock:
+            return self.backend.save(self.number, self.cached, path)
 
     def restore(self, path: Path) -> bool:
-        self.keep(0)
-        ids, count = (c.c_int32 * self.context)(), c.c_size_t()
-        if not self._lib.llama_state_seq_load_file(self._handle, os.fsencode(path), 0, ids, len(ids), c.byref(count)):
-            self.keep(0)
+        with self._batcher.lock:
+            self.cached = self.backend.restore(self.number, path)
+        return bool(self.cached)
+
+
+@dataclass(eq=False)
+class _Job:
+    engine: Engine
+    tokens: list[int]
+    at: Sequence[int]
+    logits: list[Logits] | None = None
+
+    @property
+    def first(self) -> int:
+        """From here on the tokens are read in any case, for their logits."""
+        return self.at[0] - 1 if self.at else len(self.tokens)
+
+
+class Batcher:
+    def __init__(self, backend: Backend) -> None:
+        self.backend, self.lock = backend, threading.RLock()
+        self.peers: weakref.WeakSet[Engine] = weakref.WeakSet()  # weak, so that the model is freed with its owner
+        self._jobs: list[_Job] = []
+        self._changed, self._leading = threading.Condition(), False
+
+    def open(self, count: int) -> list[Engine]:
+        self.peers.update(engines := [Engine(self, number) for number in range(count)])
+        return engines
+
+    def release(self) -> None:
+        with self._changed:
+            for engine in self.peers:
+                engine.waits = False
+            self._changed.notify_all()
+
+    def serve(self, job: _Job) -> list[Logits]:
+        """Whoever finds no pass running leads the next one, for all."""
+        with self._changed:
+            self._jobs.append(job)
+            self._changed.notify_all()
+        try:
+            while job.logits is None:
+                checkpoint()
+                with self._changed:
+                    if self._leading or self._held_back(job.engine):
+                        self._changed.wait(0.2)
+                        continue
+                    self._leading = True
+                    self._changed.wait_for(self._all_ask, GATHER)
+                    jobs = [other for other in self._jobs if other.logits is None and not self._held_back(other.engine)]
+                try:
+                    with self.lock:
+                        self._pass(jobs)
+                finally:
+                    with self._changed:
+                        self._leading = False
+                        self._changed.notify_all()
+            return job.logits
+        finally:
+            with self._changed:
+                self._jobs.remove(job)
+
+    def _held_back(self, engine: Engine) -> bool:
+        return engine.waits and any(other.since is not None and not other.waits for other in self.peers)
+
+    def _all_ask(self) -> bool:
+        asking = {job.engine for job in self._jobs if job.logits is None}
+        return all(engine in asking for engine in self.peers if engine.since is not None and not engine.waits)
+
+    def _rewind(self, job: _Job) -> None:
+        """Keep what the job can use of its own cache, or of another's that has more."""
+        engine = job.engine
+        own = min(common_prefix(engine.cached, job.tokens), job.first)
+        if own < len(engine.cached):
+            engine.keep(own)
+        if engine.can_rewind and job.first - own > WORTH_SHARING:
+            other = max(self.peers, key=lambda peer: common_prefix(peer.cached, job.tokens))
+            if (count := min(common_prefix(other.cached, job.tokens), job.first)) > own + WORTH_SHARING:
+                self.backend.share(other.number, engine.number, count)
+                engine.cached = job.tokens[:count]
+
+    def _pass(self, jobs: list[_Job]) -> None:
+        for job in jobs:
+            self._rewind(job)
+        room, outputs, pieces = self.backend.chunk, self.backend.outputs, dict[_Job, Piece]()
+        for job in sorted(jobs, key=lambda job: len(job.tokens) - len(job.engine.cached)):  # replies before prompts
+            start = len(job.engine.cached)
+            whole = len(job.tokens) - start <= room and len(job.at) <= outputs
+            tokens = job.tokens[start:] if whole else job.tokens[start : min(start + room, job.first)]
+            if tokens:
+                pieces[job] = Piece(job.engine.number, start, tokens, [n - 1 - start for n in job.at if whole])
+                room, outputs = room - len(tokens), outputs - len(pieces[job].rows)
+            elif whole:
+                job.logits = []
+        try:
+            found = self.backend.read(list(pieces.values()), interruptible=len(jobs) == 1) if pieces else []
+        except BaseException as error:
+            for job in pieces:
+                job.engine.keep(len(job.engine.cached))
+            if not (isinstance(error, Full) and self._evict()):
+                raise
+            return
+        for (job, piece), logits in zip(pieces.items(), found, strict=True):
+            job.engine.cached += piece.tokens
+            if len(job.engine.cached) == len(job.tokens):
+                job.logits = logits
+
+    def _evict(self) -> bool:
+        """The sequence that has been idle longest goes. If none is idle, the youngest reply waits."""
+        if len(holders := [engine for engine in self.peers if engine.cached]) < 2:
             return False
-        self.cached = ids[: count.value]
+        victim = min(holders, key=lambda engine: (0, engine.used) if engine.since is None else (1, -engine.since))
+        victim.keep(0)
+        victim.waits = victim.since is not None
         return True

@@ -85,6 +85,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # result, then arguments
     "llama_set_abort_callback": (None, P, P, P),
     "llama_get_memory": (P, P),
     "llama_memory_seq_rm": (BOOL, P, I32, I32, I32),
+    "llama_memory_seq_cp": (None, P, I32, I32, I32, I32),
     "llama_state_seq_save_file": (SIZE, P, TEXT, I32, P, SIZE),
     "llama_state_seq_load_file": (SIZE, P, TEXT, I32, P, SIZE, P),
     "llama_tokenize": (I32, P, TEXT, I32, P, I32, BOOL, BOOL),

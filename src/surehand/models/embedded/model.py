@@ -1,17 +1,32 @@
 """A GGUF model that runs in this process."""
 
 import os
+import threading
+import time
 from collections.abc import AsyncIterator
 from contextlib import aclosing
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 from ...core.errors import UsageError
 from ...core.events import Notice
+from ...core.messages import Message
 from ...core.model import Model, Reply, Request
 from ...core.threads import Worker
 
 if TYPE_CHECKING:
+    from .engine import Engine
     from .runner import Runner
+
+
+@dataclass
+class _Slot:
+    """One sequence of the attention cache, and the thread that uses it."""
+
+    worker: Worker = field(default_factory=Worker)
+    messages: tuple[Message, ...] = ()  # of its last request
+    requests: int = 0  # running and waiting
+    used: float = 0.0
 
 
 class EmbeddedModel(Model):
@@ -30,6 +45,7 @@ class EmbeddedModel(Model):
         seed: int | None = None,
         drafts: bool = True,
         cache_bytes: int = 2_000_000_000,
+        slots: int = 1,
     ) -> None:
         from ..weights.library import check_name
 
@@ -38,31 +54,56 @@ class EmbeddedModel(Model):
             check_name(self.name)
         if context < 256 or (threads is not None and threads < 1) or not 0 < top_p <= 1 or top_k < 0:
             raise UsageError("Use a context of at least 256, at least 1 thread, top_p in (0, 1] and top_k from 0.")
+        if not 1 <= slots <= 32:
+            raise UsageError(f"slots must be from 1 to 32, not {slots!r}.")
         self.context, self._threads, self._gpu_layers = context, threads, gpu_layers
         self._sampling, self._options = (temperature, top_p, top_k), (seed, drafts, cache_bytes)
-        self._worker = Worker()  # owns the engine; conversations take turns
-        self._runner: Runner | None = None
+        self._slots, self._runners = [_Slot() for _ in range(slots)], list["Runner"]()
+        self._loading, self._choosing = threading.Lock(), threading.Lock()
 
-    def _load(self) -> "Runner":
-        if self._runner is None:
-            from ..weights.library import fetch
-            from .decoder import Sampling
-            from .engine import Engine
-            from .machine import default_threads
-            from .runner import Runner
+    def _engines(self) -> list["Engine"]:
+        from ..weights.library import fetch
+        from .backend import Backend
+        from .engine import Batcher
+        from .machine import default_threads
 
-            engine = Engine(fetch(self.name), self.context, self._threads or default_threads(), self._gpu_layers)
-            self._runner, self.context = (
-                Runner(engine, Sampling(*self._sampling), *self._options),
-                engine.context,
-            )
-        return self._runner
+        threads, slots = self._threads or default_threads(), len(self._slots)
+        return Batcher(Backend(fetch(self.name), self.context, threads, self._gpu_layers, slots)).open(slots)
+
+    def _load(self, slot: int = 0) -> "Runner":
+        with self._loading:
+            if not self._runners:
+                from .decoder import Sampling
+                from .runner import Runner
+
+                self._runners = [
+                    Runner(engine, Sampling(*self._sampling), *self._options) for engine in self._engines()
+                ]
+                self.context = self._runners[0].engine.context
+        return self._runners[slot]
 
     async def load(self) -> None:
-        if self._runner is None:
-            await self._worker.call(self._load)
+        if not self._runners:
+            await self._slots[0].worker.call(self._load)
+
+    def _take_slot(self, messages: tuple[Message, ...]) -> int:
+        """An idle one if there is any: that of this conversation, or else the one that has been idle longest."""
+
+        def rank(i: int) -> tuple[int, bool, float]:
+            slot = self._slots[i]
+            return slot.requests, not (slot.messages and messages[: len(slot.messages)] == slot.messages), slot.used
+
+        with self._choosing:
+            slot = self._slots[number := min(range(len(self._slots)), key=rank)]
+            slot.requests, slot.messages, slot.used = slot.requests + 1, messages, time.monotonic()
+        return number
 
     async def generate(self, request: Request) -> AsyncIterator[str | Notice | Reply]:
-        async with aclosing(self._worker.stream(lambda: self._load().generate(request))) as items:
-            async for item in items:
-                yield item
+        slot = self._slots[number := self._take_slot(request.messages)]
+        try:
+            async with aclosing(slot.worker.stream(lambda: self._load(number).generate(request))) as items:
+                async for item in items:
+                    yield item
+        finally:
+            with self._choosing:
+                slot.requests -= 1

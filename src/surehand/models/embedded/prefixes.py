@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ...core.files import home
 from . import llama
-from .engine import Engine, common_prefix
+from .engine import Engine
 
 WORTH = 32  # tokens; fewer are read about as fast as a file
 
@@ -37,7 +37,7 @@ def _crc(path: Path) -> str:
 class Prefixes:
     def __init__(self, engine: Engine, budget: int) -> None:
         self._engine, self._budget = engine, budget
-        self._identity = repr((_stamp(engine.path), _stamp(llama.library_path()), engine.settings))
+        self._identity = repr((_stamp(engine.path), _stamp(llama.library_path()), engine.settings)) if budget else ""
 
     def _key(self, prefix: list[int]) -> str:
         return hashlib.sha256(f"{self._identity}{prefix}".encode()).hexdigest()[:32]
@@ -47,7 +47,7 @@ class Prefixes:
         engine = self._engine
         if not engine.can_rewind and engine.cached != prompt[: len(engine.cached)]:
             engine.keep(0)
-        if self._budget and len(prefix) - common_prefix(engine.cached, prefix) >= WORTH:
+        if self._budget and len(prefix) - engine.held(prefix) >= WORTH:
             for file in folder().glob(f"{self._key(prefix)}-*.kv"):
                 with suppress(OSError):
                     if file.stem.endswith(_crc(file)) and engine.restore(file) and engine.cached == prefix:
@@ -65,7 +65,7 @@ class Prefixes:
 
     def _save(self, key: str) -> None:
         folder().mkdir(parents=True, exist_ok=True, mode=0o700)  # a prefix holds the instructions
-        scratch = folder() / f"{key}.{os.getpid()}.tmp"
+        scratch = folder() / f"{key}.{os.getpid()}.{id(self)}.tmp"
         try:
             if not self._engine.save(scratch):
                 raise OSError("the disk is full")

@@ -16,6 +16,7 @@ from .decoder import Decoder, Sampling
 from .engine import Engine, common_prefix
 from .prefixes import Prefixes
 from .steer import Steer
+from .switches import with_switches
 from .writer import Writer
 
 _MIN_REPLY = 64  # tokens that a prompt must leave free
@@ -30,6 +31,7 @@ class Runner:
         self._prefixes = Prefixes(engine, cache_bytes)
         ends = vocabulary.text(vocabulary.bos), vocabulary.text(vocabulary.eos)
         self.renderer = Renderer(engine.template or CHATML, vocabulary.specials, *ends)
+        self.renderer.profile = with_switches(self.renderer.profile, engine.path)
 
     def _prompt(self, messages: Sequence[Message], tools: Sequence[Tool], reply: int) -> list[int]:
         context, text = self.engine.context, self.renderer.render(messages, tools)
@@ -57,15 +59,19 @@ class Runner:
         if engine.cached[: len(prefix)] == prefix:
             prompt = prefix + vocabulary.align(prompt[len(prefix) :], engine.cached[len(prefix) :])
         self._prefixes.restore(prefix, prompt)
-        cached = common_prefix(engine.cached, prompt)
+        cached = engine.held(prompt)
         if len(prefix) - cached > _SLOW:
             yield Notice(f"Reading {len(prefix) - cached} tokens of tools and instructions.")
         self._prefixes.store(prefix, cached)
-        decoder = Decoder(engine, prompt, cached, request.max_tokens, self._sampling, self._random, self._drafts)
+        options = dict(request.sampling)
+        random = np.random.default_rng(options.pop("seed") % 2**64) if "seed" in options else self._random
+        sampling = replace(self._sampling, **options)
+        decoder = Decoder(engine, prompt, cached, request.max_tokens, sampling, random, self._drafts)
         return Writer(decoder, request, self.renderer.profile)
 
     def generate(self, request: Request) -> Iterator[str | Notice | Reply]:
-        steer = Steer((yield from self._open(request)), self._open)
-        reply = yield from steer.reply()
+        with self.engine.active():
+            steer = Steer((yield from self._open(request)), self._open)
+            reply = yield from steer.reply()
         decoder = steer.writer.decoder
         yield replace(reply, usage=Usage(len(decoder.prompt), decoder.cached, max(1, len(decoder.tokens))))

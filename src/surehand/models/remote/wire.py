@@ -88,6 +88,7 @@ def make_body(request: Request, server: Server, native: bool, options: dict[str,
         body["messages"] = plain_turns(request.messages, request.callable, PROMPTED, defuse)
     limit = min(request.max_tokens, options.get("max_tokens") or request.max_tokens)
     options = {"temperature": 0} | {key: value for key, value in options.items() if key != "max_tokens"}
+    options |= request.sampling
     options |= {"stop": list(request.stop)} if request.stop else {}
     if server.ollama:  # its /v1 can neither set the context nor refuse to cut the prompt
         body |= {"truncate": False, "shift": False, "think": False}
