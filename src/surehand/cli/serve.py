@@ -1,7 +1,182 @@
-"""`surehand serve`."""
+"""`surehand serve`, `surehand worker` and `surehand tokens`."""
 
+import argparse
+import asyncio
+import json
+import os
+import signal
+import socket
+import time
+from contextlib import suppress
 from typing import Any
+
+from ..core.errors import UsageError
+from ..core.extras import require
+from ..core.files import home
+from ..server.limits import Limits
+from ..server.offer import Choice, Offer, model_name
+from ..store import Store
+from ..store.tokens import RATE, Tokens
+from .options import add_agent_flags, agent_options, flags, make_agent, make_model, tool_sources
+from .trace import say
 
 
 def register(commands: Any) -> None:
-    pass
+    serve = commands.add_parser("serve", help="serve the web chat, the API, the gateway and the tool hub")
+    worker = commands.add_parser("worker", help="carry out the runs of servers that share its Postgres and Temporal")
+    for parser, command in ((serve, _serve), (worker, _work)):
+        add_agent_flags(parser)
+        _add_store_flag(parser)
+        add = parser.add_argument
+        add("--slots", type=int, default=4, metavar="N", help="conversations that share the model at once (default: 4)")
+        add("--offer-models", action="append", default=[], metavar="[NAME=]MODEL,…", help="more models to choose from")
+        add(
+            "--offer-tools", action="append", default=[], metavar="NAME,FILE.py", help="tools that are off until chosen"
+        )
+        add("--offer-strategies", metavar="A,B", help="strategies to choose from (default: all but code)")
+        add("--temporal", metavar="HOST:PORT", required=parser is worker, help="the engine that hands runs to workers")
+        add("--task-queue", default="surehand", metavar="NAME", help="Temporal's queue (default: surehand)")
+        parser.set_defaults(command=command)
+    add = serve.add_argument
+    add("--host", default="127.0.0.1", help="default: 127.0.0.1; any other than loopback needs a token")
+    add("--port", type=int, default=9000, help="default: 9000; 0 takes a free one")
+    add("--allow-host", action="append", default=[], metavar="NAME", help="a DNS name of this server; needs a token")
+    add("--queue", type=int, default=Limits.queue, metavar="N", help="requests under way at once (default: 256)")
+    add("--max-upload", type=float, default=Limits.upload_bytes / 1e6, metavar="MB", help="default: 25")
+    add("--max-body", type=float, default=Limits.body_bytes / 1e6, metavar="MB", help="default: 4")
+    add("--grace", type=float, default=Limits.grace_seconds, metavar="SECONDS", help="for a run that nobody follows")
+    add("--patience", type=float, default=30, metavar="SECONDS", help="for a silent worker (default: 30)")
+
+    tokens = commands.add_parser("tokens", help="list, create or revoke a server's tokens")
+    tokens.add_argument("action", nargs="?", default="list", choices=["list", "create", "revoke"])
+    tokens.add_argument("name", nargs="?", help="whose token it is")
+    tokens.add_argument("--tools", "-t", action="append", metavar="A,B", help="the tools it may use (default: all)")
+    tokens.add_argument("--rate", type=int, default=RATE, help=f"requests a minute (default: {RATE})")
+    tokens.add_argument("--json", action="store_true", help="print the list as JSON")
+    _add_store_flag(tokens)
+    tokens.set_defaults(command=_tokens)
+
+
+def _add_store_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--store", metavar="FILE|URL", help="SQLite or Postgres (default: $SUREHAND_HOME/runs.db)")
+
+
+def _store(args: argparse.Namespace) -> Store:
+    return Store(args.store or home() / "runs.db")
+
+
+class _Offer(Offer):
+    """Its runs keep the flags that let `surehand resume` make their agent again."""
+
+    def __init__(self, args: argparse.Namespace) -> None:
+        self._flags = flags(args)
+        self._flags["tools"] = flags(_with(args, tools=[*args.tools, *args.offer_tools]))["tools"]
+        agent = make_agent(args, make_model(args, slots=args.slots), store=None)
+        models, self._sources = {}, {}
+        for entry in tool_sources(args.offer_models):
+            name, marked, source = entry.partition("=")
+            name, source = (name, source) if marked and "/" not in name else ("", entry)
+            other = _with(args, model=source)
+            model = make_model(other, slots=args.slots)
+            if (name := name or model_name(model)) in models:
+                raise UsageError(f"Two models are named {name!r}. Name one with --offer-models NAME=MODEL.")
+            models[name], self._sources[name] = model, flags(other)["model"]
+        chosen: Any = {} if args.offer_strategies is None else {"strategies": tool_sources([args.offer_strategies])}
+        more = [source for source in tool_sources(args.offer_tools) if source not in tool_sources(args.tools)]
+        super().__init__(agent, models=models, tools=more, **chosen)
+
+    def _setup(self, choice: Choice) -> dict[str, Any]:
+        dropped = {source for name, source in self._named.items() if name not in choice.tools}
+        changed = {
+            "model": self._sources.get(choice.model, self._flags["model"]),
+            "strategy": self._flags["strategy"] if choice.strategy == self._default.strategy else choice.strategy,
+            "instructions": choice.instructions,
+            "tools": [source for source in self._flags["tools"] if source not in dropped],
+        }
+        return super()._setup(choice) | {"flags": self._flags | changed}
+
+
+def _with(args: argparse.Namespace, **changes: Any) -> argparse.Namespace:
+    agent_options(args)  # reads the agent's file, once for all copies
+    return argparse.Namespace(**vars(args) | changes)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        cause = os.strerror(error.errno) if isinstance(error, OSError) and (error.errno or 0) > 0 else error
+        raise UsageError(f"Cannot listen on {host} port {port}: {cause}. Choose another --host or --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # asyncio sets it only on sockets of its own
+    return listener
+
+
+def _serve(args: argparse.Namespace) -> int:
+    from .. import server
+
+    uvicorn, create_app = require("uvicorn", "serve"), server.create_app
+    from ..server.guard import is_loopback
+
+    if not (0 < args.max_body < 1e6 and 0 < args.max_upload < 1e6):
+        raise UsageError("--max-body and --max-upload take megabytes, above 0.")
+    limits = Limits(int(args.max_body * 1e6), int(args.max_upload * 1e6), args.queue, args.grace)
+    store, public = _store(args), bool(args.allow_host) or not is_loopback(args.host)
+    if not (locked := Tokens(store).exist()) and public:
+        same = ", with the same --store" if args.store else ""
+        raise UsageError(f"A server that others can reach needs a token. Run `surehand tokens create NAME`{same}.")
+    workers = args.temporal and server.Workers(args.temporal, task_queue=args.task_queue, patience=args.patience)
+    app = create_app(_Offer(args), store=store, limits=limits, hosts=args.allow_host, workers=workers or None)
+    config = uvicorn.Config(app, log_level="warning", ws="none", server_header=False, timeout_graceful_shutdown=2)
+
+    async def run(listener: socket.socket) -> None:
+        if workers:
+            await workers._connect()
+        host, port = listener.getsockname()[:2]
+        address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+        say(f"Serving on {address} ({'with' if locked else 'without'} tokens). Ctrl-C stops.", "32")
+        await uvicorn.Server(config).serve([listener])
+
+    with _listen(args.host, args.port) as listener, suppress(KeyboardInterrupt):
+        asyncio.run(run(listener))
+    return 0
+
+
+def _work(args: argparse.Namespace) -> int:
+    from ..server import Workers
+
+    if args.slots < 1:
+        raise UsageError("--slots takes a number above 0.")
+    workers, store, offer = Workers(args.temporal, task_queue=args.task_queue), _store(args), _Offer(args)
+
+    async def run() -> None:
+        await workers._connect()
+        say(f"Taking runs from the queue {args.task_queue}. Ctrl-C stops.", "32")
+        await workers.work(offer, store, runs=args.slots)
+
+    signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+    with suppress(KeyboardInterrupt):
+        asyncio.run(run())
+    return 0
+
+
+def _tokens(args: argparse.Namespace) -> int:
+    if (args.name is None) != (args.action == "list"):
+        raise UsageError("Write `surehand tokens`, `surehand tokens create NAME` or `surehand tokens revoke NAME`.")
+    tokens = Tokens(_store(args))
+    if args.action == "create":
+        tools = None if args.tools is None else tool_sources(args.tools)
+        if file := next((name for name in tools or () if name.endswith(".py")), None):
+            raise UsageError(f"A token takes names of tools, not files. `surehand tools --tools {file}` lists them.")
+        print(tokens.create(args.name, tools=tools, rate=args.rate))
+        say("Copy the token now: only its hash is kept. The server now asks every client for a token.")
+    elif args.action == "revoke":
+        tokens.revoke(args.name)
+        print(f"Revoked {args.name}.")
+    elif args.json:
+        print(json.dumps([vars(token) for token in tokens.all()], default=sorted))
+    else:
+        for token in tokens.all():
+            day = time.strftime("%Y-%m-%d", time.localtime(token.created))
+            names = "all tools" if token.tools is None else ", ".join(sorted(token.tools)) or "no tools"
+            print(f"{token.name:20} {day}  {token.rate:5} a minute  {names}")
+    return 0

@@ -22,6 +22,11 @@ MIGRATIONS = (
         "CREATE INDEX surehand_runs_by_conversation ON surehand_runs (conversation)",
         """CREATE TABLE surehand_events (run TEXT NOT NULL REFERENCES surehand_runs ON DELETE CASCADE,
             position INTEGER NOT NULL, data TEXT NOT NULL, PRIMARY KEY (run, position))""",
+        "CREATE INDEX surehand_runs_unfinished ON surehand_runs (created) WHERE status = 'running'",
+        """CREATE TABLE surehand_tokens (hash TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE,
+            created DOUBLE PRECISION NOT NULL, tools TEXT NOT NULL, rate INTEGER NOT NULL)""",
+        """CREATE TABLE surehand_files (id TEXT PRIMARY KEY, owner TEXT NOT NULL, created DOUBLE PRECISION NOT NULL,
+            record TEXT NOT NULL)""",
     ),
 )
 _MIGRATION_LOCK = 7_301_946  # any number that other programs are unlikely to use

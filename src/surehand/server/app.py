@@ -1,0 +1,162 @@
+"""Put the server together."""
+
+import asyncio
+import logging
+import os
+from collections.abc import AsyncIterator, Iterable
+from contextlib import AsyncExitStack, asynccontextmanager
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.responses import JSONResponse
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from pydantic import BaseModel
+from starlette.types import Receive, Scope, Send
+
+from .. import __version__
+from ..agent import Agent
+from ..core.errors import SurehandError
+from ..core.extras import install_command
+from ..core.files import home
+from ..core.values import jsonable
+from ..store import Store
+from ..store.tokens import Tokens
+from . import conversations, files, hub, runs
+from .errors import handle_errors
+from .guard import Guard, cookie_name, unauthorised
+from .limits import Limits
+from .metrics import Metrics
+from .offer import Offer
+from .pages import add_pages
+from .places import Places
+from .runner import Runner
+from .service import Service
+
+if TYPE_CHECKING:
+    from .workers import Workers
+
+_SESSION_SECONDS = 30 * 24 * 3600
+
+
+class Login(BaseModel):
+    token: str
+
+
+class _Mcp:
+    """An ASGI app. The SDK is slow to import, so it starts with the first request."""
+
+    def __init__(self, tools: hub.Hub, body_bytes: int) -> None:
+        self._tools, self._body_bytes = tools, body_bytes
+        self._manager: Any = None
+        self._ready = asyncio.Event()
+        self.task: asyncio.Task[None] | None = None
+
+    async def _run(self) -> None:
+        try:
+            self._manager = await asyncio.to_thread(self._tools.mcp, self._body_bytes)
+            async with self._manager.run():
+                self._ready.set()
+                await asyncio.Future()
+        finally:
+            self._ready.set()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if not find_spec("mcp"):
+            raise HTTPException(501, f"This server lacks MCP. Its operator adds it with: {install_command('mcp')}")
+        self.task = self.task or asyncio.create_task(self._run())
+        await self._ready.wait()
+        if self.task.done():
+            self.task.result()
+        await self._manager.handle_request(scope, receive, send)
+
+
+async def _warm_up(agent: Agent) -> None:
+    try:
+        await agent.model.load()
+    except SurehandError as error:  # the tools still work, and each run tries again
+        logging.getLogger("surehand.server").error("%s", error)
+
+
+def create_app(
+    agent: Agent | Offer,
+    *,
+    store: str | os.PathLike[str] | Store | None = None,
+    limits: Limits | None = None,
+    hosts: Iterable[str] = (),
+    require_token: bool = False,
+    workers: "Workers | None" = None,
+) -> FastAPI:
+    """An ASGI app. `store` defaults to the agent's, or else the command line's. `hosts` are the server's DNS names."""
+    offer, limits = agent if isinstance(agent, Offer) else Offer(agent), limits or Limits()
+    store = store or offer._agent.store or home() / "runs.db"
+    opened = store if isinstance(store, Store) else Store(store)
+    tokens, uploads = Tokens(opened), files.Files(opened)
+    places, metrics = Places(limits.queue), Metrics(offer._tools)
+    metrics.places.set_function(lambda: places.taken)
+    service = Service(offer, opened, Runner(opened, places, limits.grace_seconds, metrics, workers))
+    tools = hub.Hub(offer, places, metrics)
+    mcp = _Mcp(tools, limits.body_bytes)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        async with AsyncExitStack() as stack:
+            if workers:
+                await workers._recover(opened)
+            else:
+                stack.callback(asyncio.create_task(_warm_up(offer._agent)).cancel)
+            stack.callback(lambda: mcp.task and mcp.task.cancel())
+            stack.push_async_callback(service.runner.close)
+            yield
+
+    app = FastAPI(title="Surehand", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan)
+    app.add_middleware(Guard, tokens, limits, metrics, hosts, require_token)
+    handle_errors(app)
+    app.include_router(runs.router(service, uploads))
+    app.include_router(conversations.router(service))
+    app.include_router(files.router(uploads, limits.upload_bytes))
+    app.include_router(hub.router(tools, offer, uploads))
+    app.router.add_route("/mcp", mcp, methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
+    add_pages(app)
+
+    @app.get("/api/config", tags=["server"])
+    async def config(request: Request) -> Response:
+        """What this client may choose from."""
+        offered = {"models": list(offer._models), "strategies": offer._strategies}
+        own = {"tools": offer._describe(request.state.tools), "defaults": offer._choose({}, request.state.tools)}
+        return JSONResponse(
+            jsonable({"version": __version__, "user": request.state.owner, **offered, **own, "limits": limits})
+        )
+
+    @app.post("/api/session", status_code=204, tags=["server"])
+    async def log_in(request: Request, response: Response, body: Login) -> None:
+        """Keep a token in a cookie that scripts cannot read, for a browser's images and event streams."""
+        if not tokens.find(secret := body.token.strip()):
+            raise unauthorised("The token is unknown or revoked.")
+        name, secure = cookie_name(request.scope), request.url.scheme == "https"
+        response.set_cookie(name, secret, _SESSION_SECONDS, httponly=True, samesite="strict", secure=secure)
+
+    @app.delete("/api/session", status_code=204, tags=["server"])
+    async def log_out(request: Request, response: Response) -> None:
+        response.delete_cookie(cookie_name(request.scope))
+
+    @app.get("/health", tags=["server"])
+    async def health() -> dict[str, str]:
+        """503 if the store cannot be reached."""
+        opened._database.query("SELECT 1")
+        return {"status": "ok"}
+
+    @app.get("/metrics", tags=["server"], response_class=Response)
+    async def prometheus() -> Response:
+        return Response(generate_latest(metrics.registry), media_type=CONTENT_TYPE_LATEST)
+
+    described = app.openapi
+    security = {"token": {"type": "http", "scheme": "bearer"}}
+
+    def openapi() -> dict[str, Any]:
+        schema = described()
+        schema.setdefault("components", {})["securitySchemes"] = security
+        return schema | {"security": [{"token": []}, {}]}
+
+    app.openapi = openapi  # type: ignore[method-assign]
+    return app

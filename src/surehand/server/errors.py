@@ -1,0 +1,61 @@
+"""Every error leaves the server in OpenAI's shape."""
+
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+
+from ..core.errors import ModelError, StoreError, SurehandError
+from ..core.values import jsonable
+from ..store.database import Conflict
+from .offer import Forbidden
+from .views import without_paths
+
+_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+_CODES = {401: "invalid_api_key", 413: "request_too_large", 429: "rate_limit_exceeded"}
+
+
+def error_response(status: int, detail: Any, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    """`detail` is the message, or some of the error's fields."""
+    error = {
+        "message": "",
+        "type": _TYPES.get(status, "invalid_request_error" if status < 500 else "server_error"),
+        "param": None,
+        "code": _CODES.get(status) or HTTPStatus(status).name.lower(),
+    } | (detail if isinstance(detail, dict) else {"message": detail})
+    return JSONResponse({"error": jsonable(error)}, status, headers)
+
+
+def explain(error: Exception) -> JSONResponse:
+    match error:
+        case HTTPException():
+            return error_response(error.status_code, error.detail, error.headers)
+        case RequestValidationError():
+            problems = [(".".join(map(str, e["loc"][1:])), e["msg"]) for e in error.errors()[:5]]
+            if error.errors()[0]["type"] == "json_invalid":
+                return error_response(400, "The body is not valid JSON. /docs shows what each route takes.")
+            said = "; ".join(f"{name[:100] or 'body'}: {problem}" for name, problem in problems)
+            message = f"{said}. /docs shows what each route takes."
+            return error_response(400, {"message": message, "param": problems[0][0][:100] or None})
+        case Conflict():
+            return error_response(409, "This run was carried on or deleted elsewhere. Load it again.")
+        case StoreError():
+            logging.getLogger("surehand.server").error("%s", error)
+            return error_response(503, "The server cannot use its store. Its log names the cause.")
+        case SurehandError():
+            status = 502 if isinstance(error, ModelError) else 403 if isinstance(error, Forbidden) else 400
+            return error_response(status, without_paths(str(error)))
+    return error_response(500, "The server failed. Its log names the cause.")
+
+
+def handle_errors(app: FastAPI) -> None:
+    async def handle(_: Request, error: Exception) -> JSONResponse:
+        return explain(error)
+
+    for kind in (HTTPException, RequestValidationError, SurehandError, Exception):
+        app.add_exception_handler(kind, handle)

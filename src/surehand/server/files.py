@@ -1,0 +1,111 @@
+"""Uploads and downloads. A client names a file by a random id, and never by a path."""
+
+import asyncio
+import json
+import mimetypes
+import re
+import secrets
+import shutil
+import time
+from collections.abc import Iterable
+from typing import Any, BinaryIO
+
+from fastapi import APIRouter, HTTPException, Request, UploadFile
+from fastapi.responses import FileResponse
+
+from ..core.errors import StoreError
+from ..core.files import atomic
+from ..core.media import Audio, File, Image, attach, folder
+from ..core.values import clean
+from ..store import Store
+
+# Only what a browser cannot run is shown. HTML, SVG, PDF and all else are downloads.
+_TYPES = {
+    ".webp": "image/webp",
+    ".avif": "image/avif",
+    ".weba": "audio/webm",
+    ".opus": "audio/ogg",
+    ".m4a": "audio/mp4",
+}
+_HEADERS = {"Content-Security-Policy": "default-src 'none'; sandbox", "Cache-Control": "private, no-cache"}
+
+
+def download(file: File) -> FileResponse:
+    if not file.path.is_file():
+        raise HTTPException(404, f"The file {file.handle} has been deleted from the server.")
+    suffix, kind = file.path.suffix.lower(), None
+    if suffix in Image.suffixes + Audio.suffixes:
+        kind = _TYPES.get(suffix) or mimetypes.guess_type(f"file{suffix}")[0]
+    return FileResponse(
+        file.path,
+        headers=_HEADERS,
+        media_type=kind or "application/octet-stream",
+        filename=clean(file.name),
+        content_disposition_type="inline" if kind else "attachment",
+    )
+
+
+def _plain_name(name: str) -> str:
+    """It goes into a prompt and a header."""
+    last = re.split(r"[/\\]", clean(name))[-1]
+    return "".join(letter for letter in last if letter.isprintable()).strip()[-120:] or "file"
+
+
+class Files:
+    def __init__(self, store: Store) -> None:
+        self._database = store._database
+
+    def keep(self, owner: str, file: File, id: str | None = None) -> dict[str, str]:
+        id, record = id or secrets.token_hex(16), file.record()
+        row = [id, owner, time.time(), json.dumps(record)]
+        self._database.query("INSERT INTO surehand_files VALUES (?, ?, ?, ?)", row)
+        return {"id": id, "kind": file.kind, "handle": file.handle, "name": clean(file.name), "url": f"/api/files/{id}"}
+
+    def save(self, owner: str, name: str, content: BinaryIO) -> dict[str, str]:
+        id, name = secrets.token_hex(16), _plain_name(name)
+        suffix = re.search(r"\.[a-z0-9]{1,11}$", name.lower())
+        path = folder() / "uploads" / f"{id}{suffix[0] if suffix else ''}"
+        try:
+            with atomic(path) as scratch, scratch.open("wb") as out:
+                shutil.copyfileobj(content, out)
+        except OSError as error:
+            raise StoreError(
+                f"Cannot write to {path.parent}: {error.strerror}. Fix that, or set SUREHAND_FILES."
+            ) from None
+        return self.keep(owner, attach(path, name), id)
+
+    def find(self, owner: str, id: str) -> File:
+        sql = "SELECT record FROM surehand_files WHERE id = ? AND owner = ?"
+        if not (id.isascii() and id.isalnum() and (rows := self._database.query(sql, [id, owner]))):
+            raise HTTPException(404, f"There is no file with the id {id[:100]!r}. Upload it to /api/files first.")
+        return File.from_record(json.loads(rows[0][0]))
+
+    def find_all(self, owner: str, ids: Iterable[str]) -> list[File]:
+        return [self.find(owner, id) for id in dict.fromkeys(ids)]
+
+    def delete(self, owner: str, id: str) -> None:
+        file = self.find(owner, id)
+        self._database.query("DELETE FROM surehand_files WHERE id = ?", [id])
+        if file.path.stem == id:  # an upload; a tool's result may be anybody's file
+            file.path.unlink(missing_ok=True)
+
+
+def router(files: Files, limit: int) -> APIRouter:
+    routes = APIRouter(prefix="/api/files", tags=["files"])
+
+    @routes.post("", status_code=201)
+    async def upload(request: Request, file: UploadFile) -> Any:
+        """Store a file. Its `id` goes into a run's `files`, or into a tool's arguments."""
+        if (file.size or 0) > limit:
+            raise HTTPException(413, f"The file is larger than the limit of {limit:,} bytes. Send less.")
+        return await asyncio.to_thread(files.save, request.state.owner, file.filename or "", file.file)
+
+    @routes.get("/{id}")
+    async def get_file(request: Request, id: str) -> FileResponse:
+        return download(files.find(request.state.owner, id))
+
+    @routes.delete("/{id}", status_code=204)
+    async def delete_file(request: Request, id: str) -> None:
+        files.delete(request.state.owner, id)
+
+    return routes

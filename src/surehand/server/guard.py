@@ -1,0 +1,152 @@
+"""What every request passes first: its Host and Origin, its token, its rate and its size."""
+
+import ipaddress
+import math
+import time
+from collections.abc import Iterable
+
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+from starlette.requests import cookie_parser
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from ..core.errors import StoreError
+from ..store.tokens import PREFIX, Token, Tokens
+from .errors import explain
+from .limits import Limits, Rates
+from .metrics import Metrics
+
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; media-src 'self' blob:; "
+    "font-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_HEADERS = {
+    b"content-security-policy": _POLICY.encode(),
+    b"x-content-type-options": b"nosniff",
+    b"referrer-policy": b"same-origin",
+    b"cross-origin-resource-policy": b"same-origin",
+    b"cache-control": b"no-cache",
+}
+_OPEN = ("/", "/health", "/docs", "/openapi.json", "/api/session")
+_OPEN_FOLDERS = ("/static/", "/docs/")
+_FORM_OVERHEAD = 10_000  # bytes around the file in an upload's form
+
+
+def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    try:
+        return ipaddress.ip_address(host.strip("[]"))
+    except ValueError:
+        return None
+
+
+def is_loopback(host: str) -> bool:
+    address = _address(host)
+    return host == "localhost" or bool(address and address.is_loopback)
+
+
+def _without_port(host: str) -> str:
+    name, _, port = host.lower().rpartition(":")
+    return name if name and port.isdigit() else host.lower()
+
+
+def cookie_name(scope: Scope) -> str:
+    """Browsers share a host's cookies between its ports."""
+    return f"surehand_{(scope.get('server') or ('', 0))[1]}"
+
+
+def unauthorised(problem: str) -> HTTPException:
+    advice = "Send one as `Authorization: Bearer TOKEN`. The operator makes it with `surehand tokens create NAME`."
+    return HTTPException(401, f"{problem} {advice}", {"WWW-Authenticate": "Bearer"})
+
+
+class Guard:
+    """Sets `request.state.owner`, the token's name, and `request.state.tools`, its tools or None for all."""
+
+    def __init__(
+        self, app: ASGIApp, tokens: Tokens, limits: Limits, metrics: Metrics, hosts: Iterable[str], locked: bool
+    ) -> None:
+        self._app, self._tokens, self._limits, self._metrics = app, tokens, limits, metrics
+        self._hosts, self._rates = {_without_port(host) for host in hosts}, Rates()
+        self._locked = locked or bool(self._hosts) or tokens.exist()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        started, status = time.perf_counter(), 500
+
+        async def marked(message: Message) -> None:
+            nonlocal status
+            if message["type"] == "http.response.start":
+                status, message["headers"] = message["status"], list(message.get("headers", ()))
+                own = {name for name, _ in message["headers"]}
+                message["headers"] += [pair for pair in _HEADERS.items() if pair[0] not in own]
+            await send(message)
+
+        try:
+            try:
+                headers = Headers(scope=scope)
+                self._check_site(headers)
+                if not (scope["path"] in _OPEN or scope["path"].startswith(_OPEN_FOLDERS)):
+                    self._identify(scope, headers)
+                receive = self._bounded(scope, headers, receive)
+            except (HTTPException, StoreError) as error:
+                await explain(error)(scope, receive, marked)
+            else:
+                await self._app(scope, receive, marked)
+        finally:
+            route = getattr(scope.get("route"), "path", "other")
+            self._metrics.requests.labels(route, status).inc()
+            self._metrics.seconds.labels(route).observe(time.perf_counter() - started)
+
+    def _check_site(self, headers: Headers) -> None:
+        """A page elsewhere can point a name of its own at this server, but cannot fake an address or its Origin."""
+        host = headers.get("host", "").lower()
+        name = _without_port(host)
+        if not (name == "localhost" or name in self._hosts or _address(name)):
+            raise HTTPException(403, f"This server does not answer to {name!r}. Start it with --allow-host NAME.")
+        if (origin := headers.get("origin")) is not None:
+            site = origin.lower().partition("://")[2]
+            if site != host and site not in self._hosts:
+                raise HTTPException(403, "A page of another site may not use this server. Open the server's own page.")
+
+    def _token(self, scope: Scope, headers: Headers) -> Token | None:
+        scheme, _, secret = headers.get("authorization", "").partition(" ")
+        sent = secret.strip() if scheme.lower() == "bearer" else ""
+        secret = sent or cookie_parser(headers.get("cookie", "")).get(cookie_name(scope), "")
+        token = self._tokens.find(secret) if secret.startswith(PREFIX) else None
+        # Once locked, it stays so: revoking the last token must not open the server.
+        self._locked = self._locked or bool(token) or self._tokens.exist()
+        local = is_loopback((scope.get("server") or ("",))[0]) and not (
+            "x-forwarded-for" in headers or "forwarded" in headers
+        )
+        # OpenAI's clients always send a key, so an open server ignores one that is not of its own kind.
+        if token is None and (self._locked or not local or sent.startswith(PREFIX)):
+            raise unauthorised("The token is unknown or revoked." if secret else "This server needs a token.")
+        return token
+
+    def _identify(self, scope: Scope, headers: Headers) -> None:
+        token = self._token(scope, headers)
+        counts = scope["method"] == "POST" and not (
+            scope["path"].startswith("/api/runs/") and scope["path"].endswith("/stop")
+        )
+        if token and counts and (seconds := math.ceil(self._rates.take(token.name, token.rate))):
+            message = f"This token may make {token.rate} requests a minute. Try again in {seconds} s."
+            raise HTTPException(429, message, {"Retry-After": str(seconds)})
+        scope.setdefault("state", {}).update(owner=token.name if token else "", tools=token.tools if token else None)
+
+    def _bounded(self, scope: Scope, headers: Headers, receive: Receive) -> Receive:
+        upload = scope["path"] == "/api/files"
+        limit = self._limits.upload_bytes if upload else self._limits.body_bytes
+        left = limit + _FORM_OVERHEAD * upload
+        message = f"The {'file' if upload else 'body'} is larger than the limit of {limit:,} bytes. Send less."
+        if (length := headers.get("content-length", "")).isdecimal() and int(length) > left:
+            raise HTTPException(413, message)
+
+        async def counted() -> Message:
+            nonlocal left
+            received = await receive()
+            if (left := left - len(received.get("body", b""))) < 0:
+                raise HTTPException(413, message)
+            return received
+
+        return counted

@@ -1,0 +1,112 @@
+"""Call a tool with no model, over HTTP or MCP. Its keys stay on the server."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from fastapi import APIRouter, HTTPException, Request
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel, ConfigDict, Field
+
+from ..agent.teams import AgentTool, transfer_name
+from ..core.errors import ToolError
+from ..core.media import File
+from ..core.messages import Call
+from ..core.openai import ERROR, new_call_id
+from ..core.tools import Context, Tool
+from ..core.values import files_in, jsonable, result_text
+from .files import Files
+from .metrics import Metrics
+from .offer import Offer
+from .places import Places, while_connected
+from .runner import CONVERSATIONS
+from .views import without_paths
+
+_KEPT = 64  # files of an MCP client's results that it can name again
+
+
+class Arguments(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    arguments: dict[str, Any] = Field({}, description="A parameter that takes a file takes an upload's id.")
+    approve: bool = Field(False, description="Needed for a tool with `approval`.")
+
+
+class Hub:
+    def __init__(self, offer: Offer, places: Places, metrics: Metrics) -> None:
+        self._offer, self._places, self._metrics = offer, places, metrics
+        self._transfers = set(map(transfer_name, offer._agent.handoffs))
+        # A token's direct calls count as one conversation.
+        self._state: Callable[[str], dict[Any, Any]] = functools.lru_cache(CONVERSATIONS)(lambda _: {})
+
+    def stands_alone(self, tool: Tool) -> bool:
+        return bool(tool.function) and not isinstance(tool, AgentTool) and tool.name not in self._transfers
+
+    async def call(self, owner: str, call: Call, files: Sequence[File]) -> tuple[Call, float]:
+        toolset = self._offer._toolset
+        context = Context(call_id=call.id, user=owner or None, files=tuple(files), state=self._state(owner))
+        bound = toolset.bind(call, context)
+        async with self._places.admit():
+            done, seconds = await toolset.execute(call, bound, context, self._offer._agent.tool_timeout)
+        self._metrics.call(done)
+        return done if done.error is None else Call(call.name, error=without_paths(done.error)), seconds
+
+    def mcp(self, body_bytes: int) -> Any:
+        """The SDK's manager of streamable HTTP. It keeps no sessions, so each request stands on its own token."""
+        from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
+
+        from ..bridges.mcp_server import build_server
+
+        def list_tools(context: Any) -> list[Tool]:
+            tools = self._offer._allowed(context.request.state.tools).values()
+            return [tool for tool in tools if self.stands_alone(tool) and not tool.approval]  # nobody to ask
+
+        async def call_tool(context: Any, call: Call, sent: tuple[File, ...]) -> Call:
+            owner = context.request.state.owner
+            kept = self._state(owner).setdefault(Hub, [])
+            try:
+                done, _ = await self.call(owner, call, [*kept, *sent])
+            except HTTPException as error:
+                raise ToolError(error.detail) from error
+            kept[:] = [*kept, *files_in(done.result)][-_KEPT:]
+            return done
+
+        server = build_server(list_tools, call_tool)
+        return StreamableHTTPSessionManager(server, stateless=True, max_request_body_size=body_bytes)
+
+
+def router(hub: Hub, offer: Offer, files: Files) -> APIRouter:
+    routes = APIRouter(prefix="/api/tools", tags=["tools"])
+
+    @routes.get("")
+    async def list_tools(request: Request) -> JSONResponse:
+        """The tools that can be called alone."""
+        tools = offer._describe(request.state.tools)
+        return JSONResponse(jsonable([tool for tool in tools if hub.stands_alone(offer._tools[tool["name"]])]))
+
+    @routes.post("/{name:path}")
+    async def call_tool(request: Request, name: str, body: Arguments) -> JSONResponse:
+        """Run one tool. If the tool itself fails, the status is 200 and `error` says why."""
+        owner, tool, attached = request.state.owner, offer._tool(name, request.state.tools), []
+        if not hub.stands_alone(tool):
+            raise HTTPException(400, f"{name} works only inside a run. Start one at /api/runs.")
+        if tool.approval and not body.approve:
+            raise HTTPException(409, f'{name} needs approval. Send "approve": true with the call.')
+
+        def handle(value: Any) -> Any:
+            if not isinstance(value, str):
+                return value
+            attached.append(files.find(owner, value))
+            return attached[-1].handle
+
+        arguments = dict(tool.mend(body.arguments))
+        for key in arguments.keys() & tool.media.keys():
+            value = arguments[key]
+            arguments[key] = list(map(handle, value)) if isinstance(value, list) else handle(value)
+        call = Call(name, arguments, new_call_id(None))
+        done, seconds = await while_connected(request, hub.call(owner, call, attached))
+        text = result_text(done.result) if done.error is None else ERROR + done.error
+        made = [files.keep(owner, file) for file in dict.fromkeys(files_in(done.result))]
+        answer = {"result": done.result, "error": done.error, "text": text, "seconds": seconds, "files": made}
+        return JSONResponse(jsonable(answer))
+
+    return routes

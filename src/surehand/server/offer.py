@@ -1,0 +1,125 @@
+"""What an operator lets clients choose from, and the agent for each choice."""
+
+import copy
+import functools
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ..agent import Agent
+from ..agent.toolset import Toolset
+from ..core.errors import UsageError, suggest
+from ..core.model import Model
+from ..core.registry import Alias, Listing, catalogue
+from ..core.tools import Tool
+from ..strategies.registry import NAMES, find_strategy
+
+_STRATEGIES = tuple(name for name in NAMES if name != "code")  # a model's code runs only if the operator says so
+
+
+class Forbidden(UsageError):
+    """The token does not allow this."""
+
+
+@dataclass(frozen=True)
+class Choice:
+    model: str
+    strategy: str
+    instructions: str
+    tools: tuple[str, ...]
+
+
+def model_name(model: Model) -> str:
+    """Short, and with no folder in it."""
+    name = str(getattr(model, "name", None) or "default")
+    return " then ".join(
+        part.replace("\\", "/").rstrip("/").rpartition("/")[2].removesuffix(".gguf") for part in name.split(" then ")
+    )
+
+
+def _strategy_name(agent: Agent) -> str:
+    function = getattr(agent._strategy, "func", agent._strategy)
+    place = f"{getattr(function, '__module__', '')}:{getattr(function, '__name__', '')}"
+    return next((name for name, target in NAMES.items() if place == f"surehand.strategies.{target}"), "custom")
+
+
+class Offer:
+    """`agent` gives the defaults. Clients may also choose `models`, by name, and `tools` and `strategies`."""
+
+    def __init__(
+        self,
+        agent: Agent,
+        *,
+        models: Mapping[str, Model] | None = None,
+        tools: Iterable[Any] = (),
+        strategies: Iterable[str] = _STRATEGIES,
+    ) -> None:
+        self._agent, self._toolset, more = agent, copy.copy(agent._toolset), Toolset(tools)
+        self._toolset.tools = dict(self._toolset.tools)
+        self._toolset._owners = self._toolset._owners | more._owners
+        for tool in more.tools.values():
+            self._toolset.add(tool)
+        self._named = {tool.name: source for source, tool in (agent._toolset._named | more._named).items()}
+        self._tools = self._toolset.tools
+        self._models = dict(models or {})
+        name = next((name for name, model in self._models.items() if model is agent.model), model_name(agent.model))
+        if self._models.get(name, agent.model) is not agent.model:
+            raise UsageError(f"Two models are named {name!r}. Offer each once, under a name of its own.")
+        self._models = {name: agent.model} | self._models
+        self._default = Choice(name, _strategy_name(agent), agent.instructions, tuple(agent._toolset.tools))
+        self._strategies = list(dict.fromkeys([self._default.strategy, *strategies]))
+        if unknown := [name for name in self._strategies[1:] if name not in NAMES]:
+            raise UsageError(f"There is no strategy named {unknown[0]!r}. {suggest(unknown[0], NAMES)}")
+        self._agent_for = functools.lru_cache(64)(self._make)
+
+    def _allowed(self, allowed: frozenset[str] | None) -> dict[str, Tool]:
+        return {name: tool for name, tool in self._tools.items() if allowed is None or name in allowed}
+
+    def _tool(self, name: str, allowed: frozenset[str] | None) -> Tool:
+        if name not in self._tools:
+            raise UsageError(
+                f"This server offers no tool {name[:100]!r}. {suggest(name[:100], self._allowed(allowed))}"
+            )
+        if allowed is not None and name not in allowed:
+            raise Forbidden(f"This token may not use {name!r}. Ask the server's operator for one that may.")
+        return self._tools[name]
+
+    def _choose(self, wanted: Mapping[str, Any], allowed: frozenset[str] | None = None) -> Choice:
+        """Only names come from a client, and each is looked up. None is ever loaded."""
+        usual = tuple(name for name in self._default.tools if allowed is None or name in allowed)
+        given = {name: value for name in vars(self._default) if (value := wanted.get(name)) is not None}
+        values = vars(self._default) | {"tools": usual} | given
+        for kind, offered in (("model", self._models), ("strategy", self._strategies)):
+            if values[kind] not in offered:
+                name = values[kind][:100]
+                raise UsageError(f"This server offers no {kind} {name!r}. {suggest(name, offered)}")
+        tools = {self._tool(name, allowed).name for name in values["tools"]}
+        # In the operator's order, so that equal choices share a cached prompt.
+        return Choice(**values | {"tools": tuple(name for name in self._tools if name in tools)})
+
+    def _make(self, choice: Choice) -> Agent:
+        agent = copy.copy(self._agent)
+        agent.model, agent.instructions = self._models[choice.model], choice.instructions
+        if choice.strategy != self._default.strategy:
+            agent._strategy = find_strategy(choice.strategy)
+        agent._toolset = copy.copy(self._toolset)
+        agent._toolset.tools = {name: self._tools[name] for name in choice.tools}
+        return agent
+
+    def _setup(self, choice: Choice) -> dict[str, Any]:
+        """What a run keeps, so that its agent can be made again."""
+        return {"choice": vars(choice) | {"tools": list(choice.tools)}}
+
+    def _lacks(self, name: str) -> list[str]:
+        item = catalogue().get(self._named.get(name, ""))
+        if isinstance(item, Alias) and isinstance(listing := catalogue().get(item.tool), Listing):
+            return Listing(name, "", item.keys or listing.keys, listing.extra, listing.modules).lacks()
+        return item.lacks() if isinstance(item, Listing) else []
+
+    def _describe(self, allowed: frozenset[str] | None) -> list[dict[str, Any]]:
+        fields = ("name", "description", "parameters", "effects", "approval")
+        return [
+            {field: getattr(tool, field) for field in fields}
+            | {"lacks": (lacks := self._lacks(name)), "ready": not lacks}
+            for name, tool in self._allowed(allowed).items()
+        ]

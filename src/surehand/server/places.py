@@ -1,0 +1,48 @@
+"""The queue: a fixed number of places, each held until its work ends or its client hangs up."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable
+from contextlib import asynccontextmanager
+from typing import TypeVar
+
+from fastapi import HTTPException, Request
+
+T = TypeVar("T")
+
+
+class Places:
+    def __init__(self, count: int) -> None:
+        self._count, self.taken = count, 0
+
+    def check(self, elsewhere: int = 0) -> None:
+        if self.taken + elsewhere >= self._count:
+            message = f"All {self._count} places in the server's queue are taken. Try again shortly."
+            raise HTTPException(429, message, {"Retry-After": "1"})
+
+    @asynccontextmanager
+    async def admit(self, _: Request | None = None) -> AsyncIterator[None]:
+        self.check()
+        self.taken += 1
+        try:
+            yield
+        finally:
+            self.taken -= 1
+
+
+async def while_connected(request: Request, work: Awaitable[T]) -> T:
+    """Cancel `work` if the client hangs up. The request's body must have been read."""
+
+    async def hang_up() -> None:
+        while (await request.receive())["type"] != "http.disconnect":
+            pass
+
+    task, watch = asyncio.ensure_future(work), asyncio.ensure_future(hang_up())
+    try:
+        await asyncio.wait([task, watch], return_when=asyncio.FIRST_COMPLETED)
+    finally:
+        watch.cancel()
+        if gone := task.cancel():
+            await asyncio.wait([task])
+    if gone:
+        raise HTTPException(408, "The client hung up.")
+    return task.result()

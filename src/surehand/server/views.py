@@ -1,0 +1,78 @@
+"""Runs, events and files as a client sees them: with addresses in place of the server's paths."""
+
+import os
+import re
+from typing import Any
+
+from ..core.events import Ended, Said
+from ..core.files import home
+from ..core.media import folder
+from ..core.run import Run
+from ..store import Summary
+
+_ATTACHED = re.compile(r"\n\[(?:file|image|audio): (?:file|image|audio)_\d+, ")
+
+
+def without_paths(text: str) -> str:
+    """An error often quotes the file that it is about."""
+    for place in (folder() / "uploads", folder(), home()):
+        text = text.replace(f"{place.absolute()}{os.sep}", "")
+    return text
+
+
+def question_of(text: str) -> str:
+    """Without the lines that tell the model of attachments."""
+    return _ATTACHED.split(text, maxsplit=1)[0]
+
+
+def _files(run_id: str, records: list[dict[str, str]]) -> list[dict[str, str]]:
+    return [
+        {name: record[name] for name in ("kind", "handle", "name")}
+        | {"url": f"/api/runs/{run_id}/files/{record['handle']}"}
+        for record in records
+    ]
+
+
+def numbered(run: Run, start: int = 0) -> list[dict[str, Any]]:
+    return [event.to_dict() | {"position": at} for at, event in enumerate(run.events[start:], start)]
+
+
+def event_view(run_id: str, data: dict[str, Any]) -> dict[str, Any]:
+    """`data` is what `Event.to_dict` gives, and is changed in place."""
+    match data["type"]:
+        case "said":
+            message = data["message"]
+            if message["role"] == "user" and message["files"]:
+                message["text"] = question_of(message["text"])
+            message["files"] = _files(run_id, message["files"])
+        case "call_finished":
+            data["files"] = _files(run_id, data["files"])
+            if data["call"]["error"]:
+                data["call"]["error"], data["text"] = without_paths(data["call"]["error"]), without_paths(data["text"])
+        case "nested":
+            event_view(run_id, data["event"])
+        case "ended" if data["status"] == "failed":
+            data["reason"] = without_paths(data["reason"])
+    return data
+
+
+def run_view(run: Run, summary: Summary, running: bool) -> dict[str, Any]:
+    view, first = run.to_dict(), run.events[0]
+    if not isinstance(run.events[-1], Ended):
+        crash = "The run was cut off. Resume it to carry on."
+        view |= {"status": "running", "reason": ""} if running else {"status": "interrupted", "reason": crash}
+    elif run.status == "failed":
+        view["reason"] = without_paths(view["reason"])
+    for call in view["calls"]:
+        unfinished = view["status"] == "running" and call["error"] == "Interrupted."
+        call["error"] = None if unfinished else call["error"] and without_paths(call["error"])
+    text, files = (first.message.text, first.message.files) if isinstance(first, Said) else ("", ())
+    return view | {
+        "conversation": run.conversation,
+        "created": summary.created,
+        "mark": summary.mark,
+        "question": question_of(text) if files else text,
+        "attachments": _files(run.id, [file.record() for file in files]),
+        "files": _files(run.id, view["files"]),
+        "choice": run._setup.get("choice"),
+    }

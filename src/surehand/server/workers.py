@@ -1,0 +1,147 @@
+"""Several processes share runs. Temporal says who advances a run, and the log alone says how far it has got."""
+
+import asyncio
+import copy
+import itertools
+import logging
+import os
+from contextlib import suppress
+from datetime import timedelta
+
+from temporalio import activity
+from temporalio.client import Client
+from temporalio.envconfig import ClientConfig
+from temporalio.exceptions import ApplicationError, WorkflowAlreadyStartedError
+from temporalio.service import RPCError
+from temporalio.worker import Worker
+
+from ..agent import Agent
+from ..agent.journal import Journal, drain
+from ..core.errors import StoreError, SurehandError, UsageError
+from ..core.events import Ended, Notice
+from ..core.run import Run
+from ..store import Store
+from ..store.database import Conflict
+from .offer import Offer
+from .workflow import ACTIVITY, Advance, Job
+
+TAKEN_OVER = Notice("Another worker took the run over.")
+_TAKEOVERS = 10  # in a row; after that, the run itself is likely what kills them
+_BEAT = 1.0  # seconds
+_log = logging.getLogger("surehand.server")
+
+
+def _leg(run: Run) -> int:
+    return sum(isinstance(event, Ended) for event in run.events)
+
+
+class Workers:
+    """`address` is Temporal's HOST:PORT. A worker that is silent for `patience` seconds counts as dead."""
+
+    def __init__(self, address: str, *, task_queue: str = "surehand", patience: float = 30) -> None:
+        if not 3 * _BEAT <= patience <= 120:
+            raise UsageError(f"patience takes from {3 * _BEAT:g} to 120 seconds, not {patience!r}.")
+        self._address, self._queue, self._patience = address, task_queue, patience
+        self._client: Client | None = None
+
+    async def _connect(self) -> Client:
+        if self._client is None:
+            try:
+                config = ClientConfig.load_client_connect_config()  # the namespace, TLS and key
+                config["target_host"] = self._address
+                self._client = await asyncio.wait_for(Client.connect(**config), 20)
+            except (RuntimeError, TimeoutError, ValueError) as error:
+                cause = str(error).partition("\n")[0][:200] or "no answer"
+                raise UsageError(
+                    f"Cannot reach Temporal at {self._address}: {cause}. Start it, or check that."
+                ) from None
+        return self._client
+
+    async def _start(self, run: Run) -> None:
+        client, job = await self._connect(), Job(run.id, _leg(run), self._patience)
+        with suppress(WorkflowAlreadyStartedError):
+            await client.start_workflow(
+                Advance.run,
+                job,
+                id=f"surehand-{job.run}-{job.leg}",
+                task_queue=self._queue,
+                task_timeout=timedelta(seconds=self._patience),
+                rpc_timeout=timedelta(seconds=10),
+            )
+
+    async def _hand_out(self, store: Store, run: Run) -> None:
+        try:
+            await asyncio.shield(self._start(run))
+        except (RPCError, UsageError) as error:
+            _log.error("Cannot hand run %s to a worker: %s", run.id, error)
+            failed = Ended("failed", "The workers cannot be reached. Resume the run later.", "", run)
+            with suppress(Conflict):  # a worker has it after all
+                store.append(run, failed)
+                run._append(failed)
+
+    async def _recover(self, store: Store) -> None:
+        """A server may have died between logging a run and handing it out."""
+        await self._connect()
+        for summary in store.runs(limit=2**31, status="running"):
+            try:
+                if "choice" in (run := store.load(summary.id))._setup and not isinstance(run.events[-1], Ended):
+                    await self._start(run)
+            except (SurehandError, RPCError) as error:
+                _log.error("Cannot hand run %s to a worker: %s", summary.id, error)
+
+    async def work(self, agent: Agent | Offer, store: str | os.PathLike[str] | Store, *, runs: int = 4) -> None:
+        """Be a worker until cancelled, with up to `runs` runs at a time. `agent` is what the server has."""
+        offer = agent if isinstance(agent, Offer) else Offer(agent)
+        opened = store if isinstance(store, Store) else Store(store)
+
+        @activity.defn(name=ACTIVITY)
+        async def advance(job: Job) -> None:
+            try:
+                await _advance(offer, opened, job)
+            except StoreError as error:  # the next attempt reads the log anew
+                raise ApplicationError(str(error)) from None
+
+        client = await self._connect()
+        await offer._agent.model.load()
+        await Worker(
+            client,
+            task_queue=self._queue,
+            workflows=[Advance],
+            activities=[advance],
+            max_concurrent_activities=runs,
+            max_cached_workflows=0,  # or a workflow would wait for the worker that has died
+            max_heartbeat_throttle_interval=timedelta(seconds=_BEAT),
+            graceful_shutdown_timeout=timedelta(seconds=10),
+        ).run()
+
+
+async def _advance(offer: Offer, store: Store, job: Job) -> None:
+    try:
+        run = store.load(job.run)
+    except UsageError as error:  # deleted, unless this worker was given the wrong store
+        _log.warning("%s", error)
+        return
+    if _leg(run) != job.leg:
+        return
+    try:
+        agent = copy.copy(offer._agent_for(offer._choose(run._setup["choice"])))
+    except UsageError as error:
+        return store.append(run, Ended("failed", f"The worker's flags differ from the server's. {error}", "", run))
+    leg = itertools.takewhile(lambda event: not isinstance(event, Ended), reversed(run.events))
+    if sum(event == TAKEN_OVER for event in leg) >= _TAKEOVERS:
+        return store.append(
+            run, Ended("failed", f"{_TAKEOVERS} workers died during this run. See their logs.", "", run)
+        )
+    agent.store = store
+    # The notice's place in the log fences off the last worker, should it be only slow.
+    first = [TAKEN_OVER] if activity.info().attempt > 1 else []
+    task = asyncio.create_task(drain(Journal(agent, agent._equip(run)).advance(first)))
+    try:
+        while not (await asyncio.wait([task], timeout=_BEAT))[0]:
+            activity.heartbeat()
+            if len(store.events(run.id, len(run.events) - 1)) != 1:
+                raise Conflict(f"Run {run.id} was stopped, deleted or carried on elsewhere.")
+        task.result()
+    finally:
+        agent.store = None  # a worker that gives up must leave the run open for the next
+        task.cancel()
