@@ -1,0 +1,56 @@
+// The controls of a call that waits for the user.
+
+import { button, el, fill, words } from "./dom.js";
+import { submitting, within } from "./feedback.js";
+import { buildFields } from "./fields.js";
+
+/** The config does not list the tools of a child agent, so their values have to tell the types. */
+function guessSchema(values) {
+  const type = (value) => (Array.isArray(value) ? "array" : value === null ? undefined : typeof value);
+  const properties = Object.entries(values).map(([name, value]) => [name, { type: type(value) }]);
+  return { properties: Object.fromEntries(properties), required: Object.keys(values) };
+}
+
+/** Only what the user changed is sent, so that nothing else can be altered by its trip through a field. */
+function changes(before, after) {
+  const names = Object.keys({ ...before, ...after });
+  const changed = names.filter((name) => JSON.stringify(before[name]) !== JSON.stringify(after[name]));
+  return Object.fromEntries(changed.map((name) => [name, after[name] ?? null]));
+}
+
+export function approvalForm(call, { schema, cutOff, decide }) {
+  const form = el("form.form");
+  const reject = button("reject", () => within(form, () => decide({ approve: false })));
+  const approve = button("approve", null, ".primary", "check");
+
+  function ask() {
+    const edit = Object.keys(call.arguments).length > 0 && button("edit", startEditing, "", "pencil");
+    const why = el("p.hint", {}, cutOff ? words("cutOff") : words("needsApproval", call.name));
+    fill(form, why, el("div.buttons", {}, approve, edit, reject));
+    submitting(form, () => decide({ approve: true }));
+  }
+
+  async function startEditing() {
+    const fields = buildFields(schema ?? guessSchema(call.arguments), { values: call.arguments });
+    const before = await fields.read();
+    const cancel = button("cancel", () => {
+      ask();
+      approve.nextSibling.focus();
+    });
+    fill(form, fields.node, el("div.buttons", {}, approve, cancel));
+    submitting(form, async () => decide({ approve: true, arguments: changes(before, await fields.read()) }));
+    form.elements[0].focus();
+  }
+
+  ask();
+  return form;
+}
+
+/** For a tool that is only a schema: the user supplies what it returns. */
+export function resultForm(decide) {
+  const fields = buildFields({ properties: { result: {} }, required: ["result"] }, {});
+  const reject = button("reject", () => within(form, () => decide({ approve: false })));
+  const form = el("form.form", {}, fields.node, el("div.buttons", {}, button("send", null, ".primary"), reject));
+  submitting(form, async () => decide(await fields.read()));
+  return form;
+}

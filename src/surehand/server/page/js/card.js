@@ -1,0 +1,111 @@
+// One tool call: its arguments and their sources, its result and its time.
+
+import { codeBlock } from "./copy.js";
+import { el, fill, icon, note, words } from "./dom.js";
+import { asText } from "./json.js";
+import { showFile } from "./media.js";
+
+const SYMBOLS = {
+  running: "loader-circle",
+  waiting: "hand",
+  done: "check",
+  failed: "circle-alert",
+  rejected: "ban",
+  stopped: "ban",
+};
+const GIST = 200; // characters
+
+export function duration(seconds) {
+  return seconds < 0.9995 ? `${Math.max(1, Math.round(seconds * 1000))} ms` : `${seconds.toFixed(1)} s`;
+}
+
+export function resultBlock({ result, error }) {
+  if (error != null) return codeBlock(words("error"), error, ".result.failed");
+  return codeBlock(words("result"), asText(result, 2), ".result");
+}
+
+function sourceBadge(source) {
+  const tool = source.match(/^result of (.*)/s)?.[1];
+  return el(`span.source${source === "model" ? ".model" : ""}`, {}, words(`source.${tool ? "result" : source}`, tool));
+}
+
+/** A result's values without its punctuation, for the card's one line. */
+function gist(value) {
+  const flat = value && typeof value === "object" && !JSON.isRawJSON?.(value) ? Object.values(value) : [value];
+  return flat.slice(0, 20).map((item) => asText(item)).join(", ").slice(0, GIST);
+}
+
+export class Card {
+  #summary = el("summary");
+  #arguments = el("dl.arguments");
+  #media = el("div.media");
+  #outcome = el("div.outcome");
+  #form = el("div.approval");
+  #edited = [];
+
+  constructor(call) {
+    const towards = call.towards && note("corner-down-right", words("towards", call.towards));
+    const body = el("div.call-body", {}, towards, this.#arguments, this.#form, this.#outcome);
+    this.details = el("details.call", {}, this.#summary, body);
+    this.node = el("div.step", {}, this.details, this.#media);
+    this.#setCall(call);
+    this.show("running");
+  }
+
+  get state() {
+    return this.details.dataset.state;
+  }
+
+  show(state, status = words(`state.${state}`), outcome = "") {
+    if (this.state === "waiting") this.details.open = Boolean(this.child);
+    if (state === "waiting") this.details.open = true;
+    this.details.dataset.state = state;
+    const line = [gist(this.call.arguments), outcome].filter(Boolean).join("  →  ");
+    const parts = [el("b", {}, this.call.name), el("span.gist", {}, line), el("span.state", {}, status)];
+    fill(this.#summary, icon(SYMBOLS[state]), parts, icon("chevron-right"));
+    fill(this.#form);
+  }
+
+  #setCall(call, sources = {}) {
+    this.call = call;
+    const rows = Object.entries(call.arguments).flatMap(([name, value]) => {
+      const source = this.#edited.includes(name) ? "edited" : Object.hasOwn(sources, name) && sources[name];
+      return [el("dt", {}, name), el("dd", {}, el("code", {}, asText(value, 2)), source && sourceBadge(source))];
+    });
+    fill(this.#arguments, rows);
+  }
+
+  start({ call, sources }) {
+    this.started = true;
+    this.#setCall(call, sources);
+    this.show("running");
+  }
+
+  ask(form) {
+    this.show("waiting");
+    fill(this.#form, form);
+  }
+
+  decide({ call, verdict }) {
+    const differs = (name) => asText(call.arguments[name]) !== asText(this.call.arguments[name]);
+    this.#edited = Object.keys(call.arguments).filter(differs);
+    this.#setCall(call);
+    this.show(verdict === "rejected" ? "rejected" : "running");
+  }
+
+  /** Hold the steps of the child run that serves this call. */
+  nest(steps) {
+    this.child = steps;
+    this.#outcome.before(steps.node);
+    this.details.open = true;
+  }
+
+  finish({ call, seconds, files }) {
+    if (this.state === "rejected") return;
+    if (call.error != null) this.show("failed", undefined, gist(call.error));
+    else this.show("done", seconds ? duration(seconds) : "", files.length ? "" : gist(call.result));
+    if (this.child) this.details.open = false;
+    fill(this.#outcome, resultBlock(call));
+    fill(this.#media, files.map(showFile));
+  }
+}
