@@ -1,0 +1,70 @@
+"""Read printed English and Chinese with RapidOCR, whose package holds its models."""
+
+import math
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ...core.extras import require
+from ...core.media import Image
+from ...core.tools import tool
+from .pool import POOL, TIMEOUT
+from .runtimes import locate, onnx_device
+
+PIXELS = 4_000_000  # a limit on area, where one on length would blur a long receipt or screenshot
+LONGEST = 10_000
+
+
+def make_ocr(model: str = "", device: str = "auto") -> Callable[..., str]:
+    """`model` is the path of a PaddleOCR recognition model in ONNX, for another script."""
+
+    @tool(effects="read", timeout=TIMEOUT)
+    def ocr(image: Image) -> str:
+        """Read the text in a picture, such as a receipt, a sign or a screenshot."""
+        picture, chosen = _fit(image.to_pil(LONGEST)), onnx_device(device, "vision")
+        with POOL.use("ocr", locate(model) or "RapidOCR", chosen, lambda: _load(locate(model), chosen)) as read:
+            found = read(picture)
+        return _rows(found.boxes, found.txts) if getattr(found, "txts", None) else "The picture has no readable text."
+
+    return ocr
+
+
+def _load(model: str, device: str) -> tuple[Any, int]:
+    rapidocr = require("rapidocr", "vision")
+    options = {
+        "Global.log_level": "error",
+        "Global.max_side_len": LONGEST,
+        "EngineConfig.onnxruntime.use_cuda": device != "cpu",
+    }
+    size = sum(file.stat().st_size for file in Path(rapidocr.__file__).parent.glob("models/*.onnx"))
+    if model:
+        options["Rec.model_path"], size = model, size + Path(model).stat().st_size
+    return rapidocr.RapidOCR(params=options), size
+
+
+def _fit(picture: Any) -> Any:
+    """RapidOCR enlarges the short side to 736 pixels, so a narrow strip gets a margin first."""
+    from PIL import ImageOps
+
+    if (scale := math.sqrt(PIXELS / (picture.width * picture.height))) < 1:
+        picture.thumbnail((picture.width * scale, picture.height * scale))
+    least = max(32, min(736, max(picture.size) // 4))
+    border = tuple(max(0, least - side) // 2 for side in picture.size)
+    return ImageOps.expand(picture, border, picture.getpixel((0, 0)))
+
+
+def _rows(corners: Any, texts: Sequence[str]) -> str:
+    """Pieces at one height share a line, so that an item stays beside its price, on a tilted page too."""
+    points = np.asarray(corners, float) @ [1, 1j]  # clockwise from the top left, as complex numbers
+    along = (points[:, 1] - points[:, 0]).sum()
+    points *= abs(along) / along
+    centres, heights = points.mean(axis=1), abs(points[:, 3] - points[:, 0])
+    rows: list[list[int]] = []
+    for i in np.argsort(centres.imag):
+        if rows and centres[i].imag - centres[rows[-1][0]].imag < min(heights[i], heights[rows[-1][0]]) / 2:
+            rows[-1].append(i)
+        else:
+            rows.append([i])
+    return "\n".join("  ".join(texts[i].strip() for i in sorted(row, key=lambda i: centres[i].real)) for row in rows)
