@@ -2,4 +2,14 @@
 
 from ...core.registry import Alias, Listing
 
-CATALOGUE: list[Listing | Alias] = []
+_MODULES = ("docx", "lxml", "onnx", "onnxruntime", "openpyxl", "pptx", "pypdfium2", "snowballstemmer", "tokenizers")
+
+CATALOGUE: list[Listing | Alias] = [
+    *(
+        Listing(name, f"{__package__}.tools:make_{name}", extra="documents", modules=_MODULES, checked="real")
+        for name in ("documents", "find_document")
+    ),
+    *(Alias(name, "documents") for name in ("retrieval", "doc_parser", "hybrid_search", "vector_search")),
+    Alias("keyword_search", "documents", {"embedding_model": None}),
+    Alias("simple_doc_parser", "find_document"),
+]

@@ -1,0 +1,77 @@
+"""Plain text and Markdown."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import groupby
+from pathlib import Path
+
+from ....core.errors import UsageError
+from ....core.extras import require
+from ....core.files import read_text
+from .blocks import Block, Unreadable, heading, in_sections, table
+
+MAX_TEXT = 50  # megabytes
+# Among all encodings, short texts are misjudged.
+_LEGACY = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030", "cp950"]
+
+
+def check_size(path: Path) -> None:
+    if path.stat().st_size > MAX_TEXT * 1e6:
+        raise Unreadable(f"It is larger than {MAX_TEXT} MB. Split it.")
+
+
+def decode(path: Path) -> str:
+    check_size(path)
+    with suppress(UsageError):
+        text = read_text(path)
+        private = re.search("[\ue000-\uf8ff]", text)  # what Big5 turns into when it is read as GBK
+        if not private or private[0].encode("gb18030") not in path.read_bytes():
+            return text
+    guess = require("charset_normalizer", "documents").from_path(path, cp_isolation=_LEGACY).best()
+    if guess is None or "\0" in str(guess):
+        raise Unreadable("It is not text in a known encoding. Save it as UTF-8.")
+    return re.sub(r"\r\n?", "\n", str(guess))
+
+
+def lines(text: str) -> Iterator[str]:
+    return (match[0] for match in re.finditer(r".*\n|.+", text))
+
+
+def read_plain(path: Path) -> Iterator[Block]:
+    return (Block(line.strip(), "", "line", number) for number, line in enumerate(lines(decode(path)), 1))
+
+
+def _markdown(text: str) -> Iterator[Block]:
+    fence, held = "", Block("")
+    front_matter = re.match(r"---\n(?:.+\n){1,50}?---\n", text)
+    body_line = front_matter[0].count("\n") + 1 if front_matter else 1
+    for number, line in enumerate(map(str.rstrip, lines(text)), 1):
+        block = Block(line, "", "line", number)
+        if fence:
+            fence = "" if line.lstrip().startswith(fence) else fence
+        elif opening := re.match(r"\s*(`{3,}(?!.*`)|~{3,})", line):
+            fence = opening[1]
+        elif re.match(r" {0,3}#{1,6}(\s|[\u3400-\u9fff])", line):  # Chinese writers often leave the space out
+            block = heading(re.sub(r" #+$", "", line.lstrip("# \t")))
+        elif number > body_line and held.text and not held.heading and re.fullmatch(r"={2,}|-{2,}", line):
+            held, block = heading(held.text), Block("")
+        elif line.lstrip().startswith("|"):
+            block = block._replace(unit="row")
+        yield held
+        held = block
+    yield held
+
+
+def _with_tables(blocks: Iterator[Block]) -> Iterator[Block]:
+    for is_table, group in groupby(blocks, lambda block: block.unit == "row"):
+        if is_table:
+            rows = [block for block in group if block.text.strip("|-: ")]
+            cells = (re.split(r"(?<!\\)\|", row.text.strip()[1:]) for row in rows)
+            yield from (Block(row.text, "", "line", rows[row.number - 1].number) for row in table(cells))
+        else:
+            yield from group
+
+
+def read_markdown(path: Path) -> Iterator[Block]:
+    return in_sections(_with_tables(_markdown(decode(path))))

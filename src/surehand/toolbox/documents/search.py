@@ -1,0 +1,104 @@
+"""Rank the passages of several indexes together, by their words and by their meaning."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .collection import Collection
+from .index import Database
+from .keywords import terms
+from .passages import Passage
+
+CANDIDATES = 20  # from each index, by each method
+_POSTINGS = 8000  # matches that SQLite may rank; commoner terms count only among the candidates
+_K1, _B = 1.2, 0.5  # BM25's
+
+
+@dataclass(frozen=True)
+class Hit:
+    collection: Collection
+    passage: Passage
+    words: list[str]
+    cosine: float | None
+
+
+def _counts(db: Database, wanted: Sequence[str]) -> dict[str, int]:
+    query = "SELECT term, doc FROM vocabulary WHERE term = ?"
+    return dict(row for term in wanted for row in db.execute(query, (term,)))
+
+
+def _by_words(db: Database, counts: dict[str, int]) -> list[int]:
+    ordered = sorted(counts, key=counts.__getitem__)
+    totals = np.cumsum([counts[term] for term in ordered])
+    rare = [f'"{term}"' for term in ordered[: int((totals <= _POSTINGS).sum())]]
+    query = "SELECT rowid FROM words WHERE words MATCH ? {} LIMIT ?"
+    rows = db.execute(query.format("ORDER BY rank"), (" OR ".join(rare), CANDIDATES)).fetchall() if rare else []
+    if len(rare) < len(ordered):  # common terms may still be rare together
+        rows += db.execute(query.format(""), (" ".join(f'"{term}"' for term in ordered), CANDIDATES)).fetchall()
+    if ordered and not rows:
+        rows = db.execute(query.format(""), (f'"{ordered[0]}"', CANDIDATES)).fetchall()
+    return [number for (number,) in rows]
+
+
+def _candidates(
+    collection: Collection, db: Database, counts: dict[str, int], vector: NDArray[np.float32] | None
+) -> list[Hit]:
+    numbers, cosines = _by_words(db, counts), {}
+    if vector is not None:
+        ids, scores = collection.vectors.cosines(db, vector)
+        numbers += ids[np.argsort(-scores)[:CANDIDATES]].tolist()
+        places = np.searchsorted(ids, numbers)
+        cosines = {int(ids[i]): float(scores[i]) for i in places if i < len(ids)}
+    query = "SELECT file, place, text, terms FROM passages JOIN words ON words.rowid = id WHERE id = ?"
+    return [
+        Hit(collection, Passage(*fields), words.split(), cosines.get(number))
+        for number in dict.fromkeys(numbers)
+        for *fields, words in db.execute(query, (number,))
+    ]
+
+
+def search(sources: Sequence[tuple[Collection, Database]], query: str) -> list[Hit]:
+    """The best first. Those far behind it are left out."""
+    wanted = list(dict.fromkeys(terms(query)))[:64]
+    embedder = sources[0][0].embedder
+    vector = embedder.embed(query, "query") if embedder and embedder.ready else None
+    hits, seen_in, total = [], Counter[str](), 0
+    for collection, db in sources:
+        counts = _counts(db, wanted)
+        hits += _candidates(collection, db, counts, vector)
+        seen_in.update(counts)
+        total += db.execute("SELECT count(*) FROM passages").fetchone()[0]
+    # SQLite's own scores do not compare across indexes. These give the share of the query that a passage holds.
+    weights = {term: math.log(1 + (total - seen_in[term] + 0.5) / (max(seen_in[term], 1) + 0.5)) for term in wanted}
+    usual = max(1.0, sum(len(hit.words) for hit in hits) / max(len(hits), 1))
+    cosines = [hit.cosine for hit in hits if hit.cosine is not None]
+    low, high = min(cosines, default=0), max(cosines, default=0)
+
+    def score(hit: Hit) -> float:
+        counts, damping = Counter(hit.words), _K1 * (1 - _B + _B * len(hit.words) / usual)
+        matched = sum(weight * counts[t] * (_K1 + 1) / (counts[t] + damping) for t, weight in weights.items())
+        share = matched / (sum(weights.values()) or 1)
+        meaning = min(1, 2 * share) if hit.cosine is None else (hit.cosine - low) / (high - low) if high > low else 1
+        return 2 * share + meaning
+
+    ranked = sorted(((score(hit), hit) for hit in hits), key=lambda pair: -pair[0])
+    best = [hit for value, hit in ranked if value >= ranked[0][0] / 2]
+    # An answer in other words, or in another language, must not be crowded out by chance matches.
+    nearest = [hit for hit in hits if hit.cosine == high and hit not in best[:2]]
+    return best[:2] + nearest[:1] + best[2:]
+
+
+def by_title(sources: Sequence[tuple[Collection, Database]], query: str) -> tuple[Collection, str] | None:
+    """The file whose name or title has all the query's terms, and the fewest others."""
+    wanted, found = set(terms(query)), []
+    sql = "SELECT name, title FROM titles(?) JOIN files ON files.rowid = titles.rowid ORDER BY rank LIMIT 200"
+    for collection, db in sources if wanted else ():
+        for name, title in db.execute(sql, (" ".join(f'"{term}"' for term in wanted),)):
+            base = name.rpartition("/")[2]
+            distance = min(len(set(terms(text)) ^ wanted) for text in (name, base, base.rpartition(".")[0], title))
+            found.append((distance, collection, name))
+    return min(found, key=lambda each: each[0])[1:] if found else None
