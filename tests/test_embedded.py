@@ -89,15 +89,17 @@ def load(path, **options):
         ("qwen2_5", "hermes"),
         ("llama3_1", "llama3"),
         ("llama3_2", "llama3"),
-        ("gemma3", "prompted"),
-        ("gemma", "prompted"),
+        ("gemma3", "gemma"),
+        ("gemma", "gemma"),
+        ("mistral_medium_3_5", "mistral"),
+        ("mistral_v3", "prompted"),
         ("phi3", "prompted"),
         ("smollm2", "prompted"),
         ("qwen3_5_nothink", "prompted"),
     ],
 )
 def test_each_prompt_extends_the_last(name, profile):
-    renderer = Renderer(template(name), SPECIALS)
+    renderer = Renderer(template(name), SPECIALS, "<s>", "</s>")
     first, second, third = (renderer.render(CONVERSATION[:n], TOOLS) for n in (2, 4, 6))
     assert renderer.profile.name == profile
     assert first.startswith(renderer.prefix(CONVERSATION, TOOLS))

@@ -44,7 +44,7 @@ def test_public_surface():
         "Agent Audio Call Context File Image Message ModelError Run SurehandError Tool ToolError UsageError "
         "load_tool load_tools tool tool_names"
     )
-    assert " ".join(models.__all__) == "EmbeddedModel Model RemoteModel Reply Request ScriptedModel"
+    assert " ".join(models.__all__) == "EmbeddedModel Model RemoteModel Reply Request ScriptedModel TransformersModel"
     assert (
         " ".join(events.__all__)
         == "CallFinished CallStarted Compacted Decided Ended Event HandedOver Nested Notice Said Text Usage"

@@ -74,9 +74,7 @@ def test_fast_path_chooses_the_tokens_of_plain_constrained_decoding(weights, mon
         f"{literal(profile.head(t.name) + ' ', vocabulary.specials)} {next(iter(json_rules(t.parameters)))}"
         for t in agent.tools
     ]
-    matcher = vocabulary.matcher(
-        f"start: ({' | '.join(options)}) {literal('}' + profile.closing, vocabulary.specials)}"
-    )
+    matcher = vocabulary.matcher(f"start: ({' | '.join(options)}) {literal(profile.tail, vocabulary.specials)}")
     for decoder in (call, answer):
         for i, token in enumerate(decoder.tokens):
             tokens = decoder.prompt + decoder.tokens[:i]

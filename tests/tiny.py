@@ -63,12 +63,13 @@ def _weights(kind):
     }
 
 
-def write_checkpoint(folder, kind="qwen3", chat_template="qwen3_instruct_2507", **settings):
+def write_checkpoint(folder, kind="qwen3", chat_template="qwen3_instruct_2507", controls=(), **settings):
     folder.mkdir(parents=True)
     visible = [*range(33, 127), *range(161, 173), *range(174, 256)]
     letters = [chr(b) for b in visible] + [chr(256 + i) for i in range(256 - len(visible))]
     vocabulary = {text: i for i, text in enumerate(letters + ["".join(pair) for pair in MERGES])}
     added = [{"id": len(vocabulary) + i, "content": text, "special": "|" in text} for i, text in enumerate(SPECIALS)]
+    added += [{"id": added[-1]["id"] + i, "content": text, "special": True} for i, text in enumerate(controls, 1)]
     config = {
         "model_type": kind,
         "hidden_size": WIDTH,

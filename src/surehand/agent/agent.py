@@ -84,6 +84,7 @@ class Agent:
         self.model, self._borrows_model = resolve_model(model), model is None
         if escalate is not None:
             self.model = EscalatingModel(self.model, resolve_model(escalate))
+        self._setup: dict[str, Any] = {}  # goes into each stored run
         self.store: stores.Store | None = None
         if store is not None:
             from ..store import Store
@@ -146,6 +147,7 @@ class Agent:
         if not isinstance(after := self._load(after), Run | list | tuple | None):
             raise UsageError("after= takes an earlier Run, its id, or a list of messages in OpenAI's format.")
         run = self._equip(Run(from_openai(after) if isinstance(after, list | tuple) else after), **options)
+        run._setup = self._setup
         return run, self._opening(
             run, question, list(map(attach, files if isinstance(files, list | tuple) else [files]))
         )

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.errors import ToolError
 from ..core.events import CallFinished, CallStarted, Ended, Event, Nested, Notice
-from ..core.excerpt import excerpt
+from ..core.excerpt import excerpt, result_budget
 from ..core.media import File
 from ..core.messages import Call, current_turn, files_of, finished_calls
 from ..core.model import Request
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from .loop import Loop
 
 MAX_CONCURRENT = 16
+INTERRUPTED = "was interrupted and may have taken effect. It needs approval to run again."
 REPEATABLE = ("read", "idempotent")
 
 
@@ -98,7 +99,7 @@ class Caller:
         ):
             raise ToolError("This call timed out and may have taken effect, so it is not repeated. Tell the user.")
         if cut_off and not (decision or tool.effects in REPEATABLE or isinstance(tool, AgentTool)):
-            raise Pause(f"{call} was interrupted and may have taken effect. It needs approval to run again.")
+            raise Pause(f"{call} {INTERRUPTED}")
         if not (decision or call.id in self._run._started) and (tool.approval or tool.function is None):
             raise Pause(f"{call} needs {'approval' if tool.function else 'its result'}.")
         return bound
@@ -119,7 +120,7 @@ class Caller:
 
     def _report(self, call: Call, seconds: float, files: Sequence[File] = ()) -> list[Event]:
         whole = result_text(call.result) if call.error is None else clean(ERROR + call.error)
-        budget = self._loop.agent.max_result_tokens or min(8192, self._loop.model.context // 8)
+        budget = self._loop.agent.max_result_tokens or result_budget(self._loop.model.context)
         shown = excerpt(whole, budget, current_turn(self._request.messages)[0].text)
         files = tuple(dict.fromkeys([*files, *files_in(call.result)]))
         text = shown + "".join(f"\n[{file.kind}: {file.handle}]" for file in files if file.handle not in shown)

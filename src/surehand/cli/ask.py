@@ -1,15 +1,21 @@
-"""`surehand run` and `surehand chat`."""
+"""`surehand run`, `chat` and `resume`."""
 
 import argparse
+import functools
 import json
 import logging
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
 from ..agent import Agent
+from ..agent.calls import INTERRUPTED
+from ..core.errors import UsageError
+from ..core.media import attach
 from ..core.run import Run
-from .options import add_agent_flags, make_agent, make_model, own_stdout
+from .options import FLAGS, add_agent_flags, agent_options, flags, make_agent, make_model, own_stdout
+from .runs import add_store_flag, default_store, open_store
 from .trace import Trace, printable, say
 
 EXIT_CODES = {"answered": 0, "failed": 1, "paused": 3, "exhausted": 4, "cancelled": 130}
@@ -18,12 +24,25 @@ EXIT_CODES = {"answered": 0, "failed": 1, "paused": 3, "exhausted": 4, "cancelle
 def register(commands: Any) -> None:
     run = commands.add_parser("run", help="answer one question")
     run.add_argument("question", help="the question, or - to read it from stdin")
-    run.add_argument("--json", action="store_true", help="print the run as one JSON object")
     chat = commands.add_parser("chat", help="hold a conversation")
-    for parser, command in ((run, _run), (chat, _chat)):
+    for parser in (run, chat):
         add_agent_flags(parser)
+        parser.add_argument("--file", "-f", action="append", default=[], metavar="PATH", help="attach a file")
+        parser.add_argument("--after", metavar="ID", help="go on from a stored run")
+        parser.add_argument("--no-store", action="store_true", help="keep no record of the conversation")
+    resume = commands.add_parser("resume", help="carry on a run that was paused or interrupted")
+    resume.add_argument("id")
+    verdict = resume.add_mutually_exclusive_group().add_argument
+    verdict("--approve", action="store_const", const=True, help="run the pending call")
+    verdict("--reject", action="store_const", const=False, dest="approve", help="do not run it")
+    verdict("--arguments", metavar="JSON", help="run it with these arguments changed")
+    verdict("--result", metavar="TEXT", help="do not run it, and give the model this result")
+    for parser, command in ((run, _run), (chat, _chat), (resume, _resume)):
+        add_store_flag(parser)
         parser.add_argument("--yes", "-y", action="store_true", help="approve every call that needs approval")
         parser.set_defaults(command=command)
+    for parser in (run, resume):
+        parser.add_argument("--json", action="store_true", help="print the run as one JSON object")
 
 
 def _input(prompt: str) -> str:
@@ -34,23 +53,42 @@ def _input(prompt: str) -> str:
     return line.strip()
 
 
-def _turn(agent: Agent, trace: Trace, question: str, after: Run | None, yes: bool) -> Run:
+def _edits(text: str) -> dict[str, Any]:
+    try:
+        return dict(json.loads(text))
+    except (ValueError, TypeError) as error:
+        raise UsageError('Give the arguments to change as a JSON object, such as {"amount": 20}.') from error
+
+
+def _decide(agent: Agent, run: Run, yes: bool) -> Run:
+    """`--yes` does not repeat a call that may already have taken effect."""
+    if (interrupted := run.reason.endswith(INTERRUPTED)) or not yes:
+        if interrupted:
+            say(run.reason, "33", 2000)
+        choice = _input(f"Allow {printable(str(run.pending[0]))}? [y/N/e to edit] ").lower()
+        if choice in ("e", "edit"):
+            try:
+                return agent.resume(run, arguments=_edits(_input("Arguments to change, as JSON: ")))
+            except UsageError as error:
+                say(str(error), "31", 2000)
+                return run
+        return agent.resume(run, approve=choice in ("y", "yes", "是"))
+    return agent.resume(run, approve=True)
+
+
+def _turn(agent: Agent, trace: Trace, start: Callable[[], Run], yes: bool) -> Run:
     """Ask about each call that needs approval. With nobody to ask, the run stays paused."""
     logging.getLogger("surehand.run").disabled = True  # the trace tells why a run ended
     trace.ended = None
     try:
-        run = agent.run(question, after=after)
+        run = start()
         while run.pending:
             try:
-                approve = yes or _input(f"Allow {printable(str(run.pending[0]))}? [y/N] ").lower() in (
-                    "y",
-                    "yes",
-                    "是",
-                )
+                run = _decide(agent, run, yes)
             except EOFError:
-                say(f"paused: {run.reason} Answer on a terminal, or pass --yes.", "33", 2000)
+                later = f"Decide with: surehand resume {run.id}" if agent.store else "Answer on a terminal"
+                say(f"paused: {run.reason} {later}, or pass --yes.", "33", 2000)
                 break
-            run = agent.resume(run, approve=approve)
     except KeyboardInterrupt:
         if trace.ended is None or trace.ended.status != "cancelled":
             raise
@@ -58,31 +96,69 @@ def _turn(agent: Agent, trace: Trace, question: str, after: Run | None, yes: boo
     return run
 
 
+def _agent(args: argparse.Namespace, trace: Trace) -> Agent:
+    store = None if args.no_store else args.store or agent_options(args).get("store") or default_store()
+    agent = make_agent(args, make_model(args), on_event=trace, store=store)
+    agent._setup = {"flags": flags(args)}
+    return agent
+
+
 def _run(args: argparse.Namespace) -> int:
     with own_stdout() as out:
         trace = Trace(None if args.json else out)
-        agent = make_agent(args, make_model(args), on_event=trace)
+        agent = _agent(args, trace)
         question = sys.stdin.read().strip("\ufeff \r\n") if args.question == "-" else args.question
-        run = _turn(agent, trace, question, None, args.yes)
+        run = _turn(agent, trace, lambda: agent.run(question, after=args.after, files=args.file), args.yes)
         if args.json:
             print(json.dumps(run.to_dict()), file=out)  # ASCII, so that it survives any encoding
     return EXIT_CODES[run.status]
 
 
+def _resume(args: argparse.Namespace) -> int:
+    store = open_store(args)
+    stored = store.load(args.id)
+    if "flags" not in stored._setup:
+        raise UsageError(
+            f"A program began run {args.id}, so only it has the tools. Call agent.resume({args.id!r}) there."
+        )
+    decision = {"approve": args.approve, "arguments": args.arguments and _edits(args.arguments)}
+    if args.result is not None:
+        decision["results"] = {call.id: args.result for call in stored.pending}
+    with own_stdout() as out:
+        trace, begun = (
+            Trace(None if args.json else out),
+            argparse.Namespace(**dict.fromkeys(FLAGS) | stored._setup["flags"]),
+        )
+        agent = make_agent(begun, make_model(begun), on_event=trace, store=store)
+        run = _turn(agent, trace, lambda: agent.resume(args.id, **decision), args.yes)
+        if trace.ended is None and not run.pending:  # it was over already
+            trace(run.events[-1])
+        if args.json:
+            print(json.dumps(run.to_dict()), file=out)
+    return EXIT_CODES[run.status]
+
+
 def _chat(args: argparse.Namespace) -> int:
     trace = Trace(sys.stdout)
-    agent, run = make_agent(args, make_model(args), on_event=trace), None
+    agent, run, files = _agent(args, trace), args.after, list(map(attach, args.file))
     if interactive := sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  (line editing for input())
-        say(f"Tools: {', '.join(tool.name for tool in agent.tools) or 'none'}. /new starts over, /exit leaves.")
+        say(f"Tools: {', '.join(tool.name for tool in agent.tools) or 'none'}.")
+        say("/file PATH attaches a file, /new starts over, /exit leaves.")
     code = 0
     with suppress(EOFError):
         while (question := input("you: " if interactive else "").strip()) not in ("/exit", "/quit"):
             if question == "/new":
                 run = None
+            elif question.startswith("/file "):
+                try:
+                    files.append(attach(question.removeprefix("/file ").strip("\"' ")))
+                except UsageError as error:
+                    say(str(error), "31", 2000)
             elif question:
-                turn = _turn(agent, trace, question, run, args.yes)
-                # A question that failed before anything happened would only fail the next turn too.
-                run, code = turn if turn.status != "failed" or turn.calls else run, EXIT_CODES[turn.status]
+                turn = _turn(agent, trace, functools.partial(agent.run, question, after=run, files=files), args.yes)
+                code = EXIT_CODES[turn.status]
+                if turn.status != "failed" or turn.calls:  # otherwise its question would only fail the next turn too
+                    run, files = turn, []
     return 0 if interactive else code

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any, TextIO
 
 from ..agent import Agent
-from ..models import EmbeddedModel, Model, RemoteModel
+from ..models import Model, RemoteModel, local_model
 from ..models.escalating import EscalatingModel
 from ..strategies.registry import NAMES
 
@@ -68,7 +68,7 @@ def make_model(args: argparse.Namespace, **embedded: Any) -> Model:
             return name
         if name.startswith(("http://", "https://")):
             return RemoteModel(name, **options)
-        return EmbeddedModel(name, threads=args.threads, **options, **embedded)
+        return local_model(name, threads=args.threads, **options, **embedded)
 
     model = make(args.model or _from_file(args).get("model") or os.environ.get("SUREHAND_MODEL", ""))
     larger = args.escalate or _from_file(args).get("escalate")

@@ -5,7 +5,7 @@ import re
 import sys
 from typing import TextIO
 
-from ..core.events import CallFinished, CallStarted, Compacted, Ended, Event, Notice, Said, Text
+from ..core.events import CallFinished, CallStarted, Compacted, Ended, Event, HandedOver, Nested, Notice, Said, Text
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -50,12 +50,22 @@ class Trace:
                     f"< {text}" + (f" ({seconds:.1f} s)" if seconds >= 0.1 else ""),
                     "31" if call.error else "2",
                 )
+                for file in event.files:
+                    say(f"{file.handle}: {file.path}", "32", 2000)
+            case Nested(_, inner) if not isinstance(inner, Ended):
+                self(inner)
+            case HandedOver(agent):
+                say(f"{agent} takes over.", "33")
+            case Said(message) if message.calls and message.text and not self._live:
+                say(message.text)
             case Said(message) if message.role == "note":
                 say(f"! {message.text}", "33")
             case Notice(text):
                 say(text, "33")
+            case Compacted(dropped=dropped, summary=summary) if dropped:
+                say(f"The {len(dropped)} oldest turns were {'summed up' if summary else 'dropped'}.", "33")
             case Compacted():
-                say("The context is full, so older turns or long results were cut.", "33")
+                say("The context is full, so long results were cut.", "33")
             case Ended(status, reason, answer):
                 self.ended = event
                 if answer and self._out and not self._live:

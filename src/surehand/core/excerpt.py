@@ -23,6 +23,10 @@ def _parts(text: str, size: int) -> list[str]:
     return parts
 
 
+def result_budget(context: int) -> int:
+    return min(8192, context // 8)
+
+
 def excerpt(text: str, tokens: int, query: str) -> str:
     """`text` itself if it fits. Otherwise its best parts in their order, under a line that says so."""
     if len(text) <= tokens or (len(text) < 8 * tokens and estimate_tokens(text) <= tokens):

@@ -13,7 +13,15 @@ from .results import VERSION, Result
 from .summary import HEADINGS, Comparison, summarise
 
 
-def write_report(folder: Path, title: str, results: Sequence[Result], comparison: Comparison | None) -> dict[str, Any]:
+def write_report(
+    folder: Path,
+    title: str,
+    results: Sequence[Result],
+    comparison: Comparison | None,
+    notes: Sequence[str] = (),
+    losses: Sequence[float] = (),
+) -> dict[str, Any]:
+    """`notes` and `losses` are for a tuned model: the verdict, and the training's loss at each step."""
     rows, failures = summarise(results), [result for result in results if not result.solved]
     report = {
         "version": VERSION,
@@ -21,11 +29,11 @@ def write_report(folder: Path, title: str, results: Sequence[Result], comparison
         "summary": [asdict(row) for row in rows],
         "comparison": comparison and asdict(comparison),
         "cases": [asdict(result) | {"solved": result.solved} for result in results],
-    }
+    } | ({"notes": list(notes), "losses": list(losses)} if losses else {})
     template = jinja2.Environment(autoescape=True).from_string(
         Path(__file__).with_name("report.html").read_text("utf-8")
     )
-    page = template.render(title=title, headings=HEADINGS, rows=rows, comparison=comparison, failures=failures)
+    page = template.render(report, headings=HEADINGS, rows=rows, comparison=comparison, failures=failures)
     for name, text in (
         ("report.json", json.dumps(report, ensure_ascii=False, indent=1)),
         ("report.html", page),

@@ -29,6 +29,18 @@ def map_text(value: Any, change: Callable[[str], str]) -> Any:
     return change(value) if isinstance(value, str) else value
 
 
+def _tool_turns(tools: Sequence[Tool], profile: Profile, defuse: Callable[[str], str]) -> list[dict[str, str]]:
+    turns, plain = [], []
+    for tool in tools:
+        if interpreter := profile.interprets(tool.name, tool.parameters.get("properties", ())):
+            turns.append({"role": interpreter.tools_role, "content": defuse(tool.description)})
+        else:
+            plain.append(tool.spec["function"])
+    return turns + [{"role": profile.tools_role, "content": defuse(json.dumps(plain, ensure_ascii=False))}] * bool(
+        plain
+    )
+
+
 def plain_turns(
     messages: Sequence[Message], tools: Sequence[Tool], profile: Profile, defuse: Callable[[str], str]
 ) -> list[dict[str, str]]:
@@ -38,7 +50,8 @@ def plain_turns(
         role: str = "user" if message.role == "note" else message.role
         text = defuse(message.text)
         if message.role == "tool":
-            role, text = profile.result_role, profile.result_format.format(text)
+            special = message.calls and profile.interprets(message.calls[0].name, message.calls[0].arguments)
+            role, text = (special or profile).result_role, profile.result_format.format(text)
         elif message.calls:
             calls = [profile.write(Call(defuse(c.name), map_text(c.arguments, defuse))) for c in message.calls]
             text = "\n".join(filter(None, [text, *calls]))
@@ -48,7 +61,10 @@ def plain_turns(
         else:
             turns.append({"role": role, "content": text})
     additions = [profile.guidance] if tools and profile.guidance else []
-    if tools and not profile.lists_tools:
+    if profile.tools_role:
+        after_system = int(turns[0]["role"] == "system")
+        turns[after_system:after_system] = _tool_turns(tools, profile, defuse)
+    elif tools and not profile.lists_tools:
         additions.append(_TOOLS.format("\n".join(defuse(json.dumps(t.spec, ensure_ascii=False)) for t in tools)))
     if additions:
         given = [turns.pop(0)["content"]] if turns[0]["role"] == "system" else []

@@ -114,6 +114,14 @@ def tagged(scanner: Scanner, tools: Tools) -> list[Call]:
     return calls
 
 
+def interpreter(scanner: Scanner, tools: Tools) -> list[Call]:
+    """InternLM2's block of Python, for the tool that runs code."""
+    if not (block := scanner.match(re.compile(r"\s*```\w*\n(.*?)\n?```\s*(?:<\|action_end\|>|\Z)", re.DOTALL))):
+        raise Unreadable("its block of code is not closed")
+    takers = [name for name, tool in tools.items() if tool.parameters.get("required") == ["code"]]
+    return [Call(takers[0] if len(takers) == 1 else "python", {"code": block[1]})]
+
+
 def react(scanner: Scanner, tools: Tools) -> list[Call]:
     """`Action: name` and `Action Input: ...`, or an action object."""
     if scanner.match(_FENCE) or scanner.skip() == "{" or re.compile(r"[\w.-]+\(").match(scanner.text, scanner.at):
@@ -137,6 +145,7 @@ MARKERS: dict[str, Callable[[Scanner, Tools], list[Call]]] = {
     "<function_call>": tagged,
     "<|python_tag|>": tagged,
     "<|action_start|><|plugin|>": tagged,
+    "<|action_start|><|interpreter|>": interpreter,
     "[TOOL_CALLS]": tagged,
     "<function=": named,
     "<start_function_call>": named,

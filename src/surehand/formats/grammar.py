@@ -76,5 +76,5 @@ def with_files(schema: Schema, files: Sequence[File]) -> Schema:
 
 def literal(text: str, specials: Mapping[str, int]) -> str:
     """Fixed text as a Lark sequence, with its tags as the single tokens that they are."""
-    parts = filter(None, re.split(r"(</?tool_call>)", text))
+    parts = filter(None, re.split(r"(<[^<>]+>)", text))
     return " ".join(f"<[{specials[part]}]>" if part in specials else json.dumps(part) for part in parts)

@@ -34,7 +34,7 @@ def _tojson(value: Any, indent: int | None = None, ensure_ascii: bool = False, *
 
 class Renderer:
     def __init__(self, template: str, specials: Iterable[str], bos: str = "", eos: str = "") -> None:
-        self.profile: Profile = find_profile(template)
+        self.profile: Profile = find_profile(template, specials := list(specials))
         tags = {*specials, "<tool_call>", "</tool_call>", "<tool_response>", "</tool_response>", "</think>"}
         self._tags = re.compile(
             "|".join(f"{re.escape(t[0])}(?={re.escape(t[1:])})" for t in tags if t[1:] and t.strip())

@@ -2,16 +2,25 @@
 
 import os
 import weakref
+from typing import Any
 
 from ..core.errors import UsageError
 from ..core.model import Model, Reply, Request
 from .embedded.model import EmbeddedModel
+from .embedded.transformers import TransformersModel
 from .remote.model import RemoteModel
 from .scripted import ScriptedModel
 
-__all__ = ["EmbeddedModel", "Model", "RemoteModel", "Reply", "Request", "ScriptedModel"]
+__all__ = ["EmbeddedModel", "Model", "RemoteModel", "Reply", "Request", "ScriptedModel", "TransformersModel"]
 
 _shared: weakref.WeakValueDictionary[tuple[str | None, str | None], Model] = weakref.WeakValueDictionary()
+
+
+def local_model(name: str | None, **options: Any) -> Model:
+    if name and name.startswith("transformers:"):
+        options.pop("slots", None)
+        return TransformersModel(name.removeprefix("transformers:"), **options)
+    return EmbeddedModel(name, **options)
 
 
 def resolve_model(model: str | os.PathLike[str] | Model | None) -> Model:
@@ -26,4 +35,4 @@ def resolve_model(model: str | os.PathLike[str] | Model | None) -> Model:
     if name and name.startswith(("http://", "https://")):
         return RemoteModel(name)
     key = (name, os.environ.get("SUREHAND_HOME"))
-    return _shared.get(key) or _shared.setdefault(key, EmbeddedModel(name))
+    return _shared.get(key) or _shared.setdefault(key, local_model(name))

@@ -18,7 +18,7 @@ from ...core.errors import ModelError
 from ...core.threads import Stopped, checkpoint, stopping
 from . import llama
 from .machine import prefer_huge_pages
-from .vocabulary import Vocabulary
+from .vocabulary import LlamaVocabulary, Vocabulary
 
 Logits = NDArray[np.float32]
 MAX_OUTPUTS = 16  # positions scored in one pass; each takes a vocabulary-sized buffer
@@ -79,7 +79,7 @@ class Backend:
             settings.flash_attn_type = 0  # on a CPU it slows the short passes that decoding consists of
         with ThreadPoolExecutor(1) as pool:  # each of these takes about a second
             context_made = pool.submit(lib.llama_init_from_model, model, settings)
-            self.vocabulary = Vocabulary(lib.llama_model_get_vocab(model))
+            self.vocabulary: Vocabulary = LlamaVocabulary(lib.llama_model_get_vocab(model))
         self._handle = context_made.result()
         if not self._handle:
             lib.llama_model_free(model)

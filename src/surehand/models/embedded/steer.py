@@ -112,7 +112,8 @@ class Steer:
         """With results at hand, the answer is shown a sentence at a time, each once it has been checked."""
         evidence, calling = self._evidence, self._calling
         checked, held, fault = self._profile.answers and bool(evidence.results), "", None
-        for piece in self.writer.prose(may_call=bool(calling.open) and not calling.refusals):
+        in_words = checked and "json" not in evidence.said  # or it may hand a result back as it is
+        for piece in self.writer.prose(bool(calling.open) and not calling.refusals, in_words):
             held += piece if self._shown or held else piece.lstrip()
             while ready := _first_sentence(held) if checked else held.rstrip():
                 held = held[len(ready) :]

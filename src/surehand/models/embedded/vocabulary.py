@@ -2,6 +2,7 @@
 
 import ctypes as c
 import functools
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,40 +11,41 @@ from llguidance import LLMatcher, LLTokenizer
 from ...formats.template import SPLIT
 from .llama import library
 
-_UNUSABLE, _CONTROL, _ADDED = 1 | 2, 8, 16  # llama_token_attr
-_TAGS = ("<tool_call>", "</tool_call>", "<tool_response>", "</tool_response>", "<think>", "</think>")
+UNUSABLE, CONTROL, ADDED = 1 | 2, 8, 16  # llama_token_attr
+_TAGS = (
+    *("<tool_call>", "</tool_call>", "<tool_response>", "</tool_response>", "<think>", "</think>"),
+    *("<|action_start|>", "<|action_end|>", "<|plugin|>", "<|interpreter|>"),
+)
 
 
-class Vocabulary:
-    def __init__(self, handle: int) -> None:
-        lib = library()
-        self._handle, self.size = handle, lib.llama_vocab_n_tokens(handle)
-        self.bos, self.eos = lib.llama_vocab_bos(handle), lib.llama_vocab_eos(handle)
-        self._adds_bos = lib.llama_vocab_get_add_bos(handle)
-        self.pieces: list[bytes] = []
+class Vocabulary(ABC):
+    def __init__(self, pieces: list[bytes], kinds: list[int], bos: int, eos: int, adds_bos: bool) -> None:
+        self.pieces, self.size, self.bos, self.eos, self._adds_bos = pieces, len(pieces), bos, eos, adds_bos
         self.specials: dict[str, int] = {}
         self.prose = np.ones(self.size, bool)
         """The tokens that an answer may hold."""
-        buffer = c.create_string_buffer(4096)
-        for token in range(self.size):
-            length = lib.llama_token_to_piece(handle, token, buffer, len(buffer), 0, True)
-            self.pieces.append(c.string_at(buffer, max(0, length)))
-            if (kind := lib.llama_vocab_get_attr(handle, token)) & (_UNUSABLE | _CONTROL | _ADDED):
-                text = self.pieces[token].decode(errors="replace")
-                self.prose[token] = kind & _ADDED and text not in _TAGS
-                if kind & _CONTROL or text.startswith("<"):
+        for token, kind in enumerate(kinds):
+            if kind & (UNUSABLE | CONTROL | ADDED):
+                text = pieces[token].decode(errors="replace")
+                self.prose[token] = kind & ADDED and text not in _TAGS
+                if kind & CONTROL or text.startswith("<"):
                     self.specials[text] = token
-        self.ends = {self.eos, *(t for t in self.specials.values() if lib.llama_vocab_is_eog(handle, t))}
+        self.ends = {eos, *filter(self._ends_reply, self.specials.values())}
         self.prose[list(self.ends)] = True
+        self.braces = [token for token, piece in enumerate(pieces) if b"{" in piece and piece.lstrip()[:1] in b"{["]
+        """The tokens that open a JSON object."""
         self._marked = set(self.specials.values())
-        self._guide = LLTokenizer.from_llamacpp(  # type: ignore[attr-defined]
-            tokens=[b"\xff" + piece if t in self._marked else piece for t, piece in enumerate(self.pieces)],
-            vocab_ptr=handle,
-            tokenize_fptr=c.cast(lib.llama_tokenize, c.c_void_p).value,
-            eos_token=sorted(self.ends),
-            slices=LLTokenizer.json_slices(),
-        )
-        self._compile = functools.lru_cache(maxsize=64)(functools.partial(LLMatcher, self._guide, log_level=0))
+        guide = self._guide([b"\xff" + piece if t in self._marked else piece for t, piece in enumerate(pieces)])
+        self._compile = functools.lru_cache(maxsize=64)(functools.partial(LLMatcher, guide, log_level=0))
+
+    @abstractmethod
+    def _ends_reply(self, token: int) -> bool: ...
+
+    @abstractmethod
+    def _guide(self, marked: list[bytes]) -> LLTokenizer: ...
+
+    @abstractmethod
+    def _tokenize(self, text: str) -> list[int]: ...
 
     def matcher(self, grammar: str) -> LLMatcher:
         return self._compile(grammar).deep_copy()
@@ -55,14 +57,7 @@ class Vocabulary:
         return b"".join(map(self.pieces.__getitem__, tokens))
 
     def encode(self, text: str) -> list[int]:
-        tokens: list[int] = []
-        for part in text.split(SPLIT):
-            data = part.encode(errors="replace")
-            buffer = (c.c_int32 * (len(data) + 2))()
-            tokens += buffer[
-                : library().llama_tokenize(self._handle, data, len(data), buffer, len(buffer), False, True)
-            ]
-        return tokens
+        return [token for part in text.split(SPLIT) for token in self._tokenize(part)]
 
     def encode_after(self, text: str) -> list[int]:
         """For the middle of a text, where a SentencePiece vocabulary must not add its leading space."""
@@ -92,3 +87,31 @@ class Vocabulary:
                     break
             i, j = a, b
         return [*cached[:j], *tokens[i:]]
+
+
+class LlamaVocabulary(Vocabulary):
+    def __init__(self, handle: int) -> None:
+        lib, self._handle, buffer = library(), handle, c.create_string_buffer(4096)
+        tokens = range(lib.llama_vocab_n_tokens(handle))
+        lengths = (lib.llama_token_to_piece(handle, token, buffer, len(buffer), 0, True) for token in tokens)
+        pieces = [c.string_at(buffer, max(0, length)) for length in lengths]
+        kinds = [lib.llama_vocab_get_attr(handle, token) for token in tokens]
+        ends = lib.llama_vocab_bos(handle), lib.llama_vocab_eos(handle)
+        super().__init__(pieces, kinds, *ends, lib.llama_vocab_get_add_bos(handle))
+
+    def _ends_reply(self, token: int) -> bool:
+        return library().llama_vocab_is_eog(self._handle, token)
+
+    def _guide(self, marked: list[bytes]) -> LLTokenizer:
+        return LLTokenizer.from_llamacpp(  # type: ignore[attr-defined]
+            tokens=marked,
+            vocab_ptr=self._handle,
+            tokenize_fptr=c.cast(library().llama_tokenize, c.c_void_p).value,
+            eos_token=sorted(self.ends),
+            slices=LLTokenizer.json_slices(),
+        )
+
+    def _tokenize(self, text: str) -> list[int]:
+        data = text.encode(errors="replace")
+        buffer = (c.c_int32 * (len(data) + 2))()
+        return buffer[: library().llama_tokenize(self._handle, data, len(data), buffer, len(buffer), False, True)]

@@ -17,7 +17,7 @@ from ...core.model import Request
 from ...core.schema import Schema
 from ...core.tools import Tool
 from ...formats.grammar import json_rules, literal, with_files
-from ...formats.profiles import Profile
+from ...formats.profiles import Interpreter, Profile
 from .decoder import Cut, Decoder, Draft, softmax
 from .drafts import Sources, likely_tool
 
@@ -41,13 +41,19 @@ class Writer:
         self.decoder, self.request, self.profile = decoder, request, profile
         self._vocabulary = vocabulary = decoder.engine.vocabulary
         self._sources = Sources(request.messages)
-        self._head = functools.cache(lambda tool: vocabulary.encode_after(profile.head(tool.name)))
+        self._head = functools.cache(lambda tool: vocabulary.encode_after(self._start_of(tool)))
         self.opening = vocabulary.encode_after(profile.head("x"))[0]
         """The token that starts a call."""
         self.sureness = 1.0
         """The chance of the least likely choice between tools so far."""
         self.calling = False
         """Whether the last prose stopped because a call starts."""
+
+    def _interpreter(self, tool: Tool) -> Interpreter | None:
+        return self.profile.interprets(tool.name, tool.parameters.get("properties", ()))
+
+    def _start_of(self, tool: Tool) -> str:
+        return interpreter.opening if (interpreter := self._interpreter(tool)) else self.profile.head(tool.name)
 
     def chance_of_call(self) -> float:
         """How likely the model finds it that a call starts here."""
@@ -85,7 +91,9 @@ class Writer:
         start = len(self.decoder.tokens)
         for attempt in range(3):
             try:
-                text = self._constrained(self._matcher(tool, attempt), "}" + self.profile.closing)
+                text = self._constrained(self._matcher(tool, attempt), self.profile.tail)
+                if self._interpreter(tool):
+                    return Call(tool.name, {"code": text.rpartition("```")[0].removesuffix("\n")}), {}
                 arguments = json.JSONDecoder().raw_decode(text.lstrip())[0]
                 return Call(tool.name, arguments), self._certainty(start, arguments)
             except _TooHard:
@@ -124,7 +132,7 @@ class Writer:
                 self.decoder.rewind(0)
         raise Cut
 
-    def prose(self, may_call: bool) -> Iterator[str]:
+    def prose(self, may_call: bool, in_words: bool = False) -> Iterator[str]:
         """Free text, up to the reply's end or the start of a call. Pieces hold whole characters."""
         vocabulary, decoder = self._vocabulary, self.decoder
         utf8 = codecs.getincrementaldecoder("utf-8")("ignore")
@@ -132,7 +140,7 @@ class Writer:
         while True:
             allowed = vocabulary.prose.copy()
             if not written.strip():
-                allowed[[self.opening, *vocabulary.ends]] = False
+                allowed[[self.opening, *vocabulary.ends, *(vocabulary.braces if in_words else ())]] = False
             elif may_call:
                 allowed[self.opening] = True
             token = decoder.pick(allowed, lambda: self._chosen(self._sources.prose(written))[:7])  # noqa: B023
@@ -149,9 +157,11 @@ class Writer:
         return self._vocabulary.matcher(grammar)
 
     def _matcher(self, tool: Tool, attempt: int = 0) -> LLMatcher:
-        closing = literal("}" + self.profile.closing, self._vocabulary.specials)
+        if interpreter := self._interpreter(tool):
+            return self._compile(f"start: /[^`]+/ {literal(interpreter.closing.lstrip(), self._vocabulary.specials)}")
+        gap, closing = (literal(text, self._vocabulary.specials) for text in (self.profile.gap, self.profile.tail))
         schema = with_files(tool.parameters, files_of(self.request.messages)) if tool.media else tool.parameters
-        return self._compile(_grammar(json.dumps(schema), '" "', closing, attempt))
+        return self._compile(_grammar(json.dumps(schema), gap, closing, attempt))
 
     def syntax(self, grammar: str) -> Iterator[str]:
         """Text under a strategy's grammar. Pieces hold whole characters."""

@@ -122,6 +122,8 @@ class Client:
         """Some servers accept `tools` and never show them. Their count of the prompt's tokens gives it away."""
         if "tools" not in body or self._tools_seen or not self._may_prompt:
             return False
+        if any(isinstance(turn["content"], list) for turn in body["messages"]):  # pictures hide the count
+            return False
         self._tools_seen = bool(reply.calls)
         said = sum(estimate_tokens(turn["content"]) for turn in body["messages"])
         listed = estimate_tokens(json.dumps(body["tools"], ensure_ascii=False))

@@ -16,6 +16,7 @@ class Server:
     takes_tools: bool | None = None  # None: it does not say
     ollama: bool = False
     switches_thinking: bool = False  # it takes chat_template_kwargs
+    sees_images: bool = False
 
 
 def unknown_model(url: str, name: str, models: tuple[str, ...]) -> ModelError:
@@ -57,7 +58,7 @@ async def discover(transport: Transport, name: str, context: int | None) -> Serv
     if "llamacpp" in owners and not entry and name not in entries[models[0]].get("aliases", ()):
         raise unknown_model(transport.url, name, models)  # llama-server would answer with whatever it has
     if "openai" in owners or "system" in owners:
-        return Server(name, models, context or 65536, True)
+        return Server(name, models, context or 65536, True, sees_images=True)
     if "version" in await transport.probe(f"{transport.root}/api/version"):
         if not (shown := await transport.probe(f"{transport.root}/api/show", {"model": name})):
             raise unknown_model(transport.url, name, models)
@@ -73,6 +74,7 @@ async def discover(transport: Transport, name: str, context: int | None) -> Serv
             min([context or Model.context, *trained]),
             "tools" in shown.get("capabilities", ["tools"]),
             ollama=True,
+            sees_images="vision" in shown.get("capabilities", ()),
         )
     props = await transport.probe(f"{transport.root}/props")
     size = props.get("default_generation_settings", {}).get("n_ctx") or entry.get("max_model_len")
@@ -83,4 +85,5 @@ async def discover(transport: Transport, name: str, context: int | None) -> Serv
         context or size or Model.context,
         takes_tools,
         switches_thinking=bool(owners & {"llamacpp", "vllm", "lmdeploy"}),
+        sees_images=bool(props.get("modalities", {}).get("vision")),
     )

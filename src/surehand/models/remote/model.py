@@ -3,6 +3,7 @@
 import os
 from collections.abc import AsyncIterator
 from contextlib import aclosing
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import unquote, urlsplit
 
@@ -27,6 +28,7 @@ class RemoteModel(Model):
         api_key: str | None = None,
         calls: Literal["auto", "native", "prompted"] = "auto",
         context: int | None = None,
+        vision: bool | None = None,
         timeout: float = 600,
         retries: int = 3,
         **options: Any,
@@ -52,6 +54,7 @@ class RemoteModel(Model):
         self.name, self.calls, self.options = unquote(name), calls, options
         self._given_context, self._timeout, self._retries = context, timeout, retries
         self.context = context or Model.context
+        self._vision = vision
         self._client: Client | None = None
 
     async def load(self) -> None:
@@ -62,6 +65,7 @@ class RemoteModel(Model):
 
             transport = Transport(self.url, self._key, self._timeout, self._retries)
             server = await discover(transport, self.name, self._given_context)
+            server = server if self._vision is None else replace(server, sees_images=self._vision)
             self.name, self.context = server.name, server.context
             self._client = Client(transport, server, self.calls, self.options)
 

@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...core.events import Usage
+from ...core.media import Image
+from ...core.messages import files_of
 from ...core.model import Request
 from ...core.schema import Schema, map_children
 from ...core.tools import Tool
@@ -14,6 +16,7 @@ from ...formats.chat import plain_turns
 from ...formats.profiles import PROMPTED
 from .discovery import Server
 
+MAX_IMAGES = 4
 # A server tokenises the whole prompt, so only a changed spelling keeps a tag in foreign text from acting as one.
 _TAG = re.compile(
     r"<(?=[|｜][^<>\s]{1,40}[|｜]>|/?(?:tool_call|tool_response|think|start_of_turn|end_of_turn)>)|\[(?=/?(?:INST|TOOL_CALLS|TOOL_RESULTS)\])"
@@ -74,6 +77,20 @@ def _native_turns(request: Request, names: dict[str, str], ollama: bool) -> list
     return turns
 
 
+def _add_images(turns: list[dict[str, Any]], request: Request, ollama: bool) -> None:
+    """Each of the latest attached pictures joins the first user's turn that names it."""
+    attached = files_of([message for message in request.messages if message.role == "user"])
+    left = [file for file in attached if isinstance(file, Image) and file.path.is_file()][-MAX_IMAGES:]
+    for turn in turns:
+        if turn["role"] == "user" and (own := [image for image in left if image.handle in turn["content"]]):
+            urls, left = [image.data_url() for image in own], [image for image in left if image not in own]
+            if ollama:
+                turn["images"] = [url.partition(",")[2] for url in urls]
+            else:
+                parts = [{"type": "image_url", "image_url": {"url": url}} for url in urls]
+                turn["content"] = [{"type": "text", "text": turn["content"]}, *parts]
+
+
 def make_body(request: Request, server: Server, native: bool, options: dict[str, Any]) -> dict[str, Any]:
     body: dict[str, Any] = {"model": server.name, "stream": True}
     if native:
@@ -86,6 +103,8 @@ def make_body(request: Request, server: Server, native: bool, options: dict[str,
             body.setdefault("tools", []).append({"type": "function", "function": function})
     else:
         body["messages"] = plain_turns(request.messages, request.callable, PROMPTED, defuse)
+    if server.sees_images:
+        _add_images(body["messages"], request, server.ollama)
     limit = min(request.max_tokens, options.get("max_tokens") or request.max_tokens)
     options = {"temperature": 0} | {key: value for key, value in options.items() if key != "max_tokens"}
     options |= request.sampling

@@ -147,6 +147,30 @@ def _download(source: str) -> Path:
         return target
 
 
+def fetch_checkpoint(name: str) -> Path:
+    """The folder of a model's safetensors checkpoint, which training needs. It is downloaded once, and kept."""
+    check_name(name)
+    if name not in PRESETS and (path := Path(name).expanduser()).exists():
+        if not any(path.glob("*.safetensors")):
+            raise UsageError(f"{name} is no folder of safetensors weights. Name the checkpoint, not a GGUF file.")
+        return path.resolve()
+    from .families import family_of, read_json
+    from .hub import download, list_files
+
+    repo = (PRESETS[name].sources[-1] if name in PRESETS else name).partition(":")[0]
+    folder = _folder(f"{repo}:checkpoint")
+    with _locked(folder):
+        if not (whole := folder / "whole").exists():
+            parts = [file for file in list_files(repo) if _CHECKPOINT.fullmatch(file.name)]
+            if not any(file.name.endswith(".safetensors") for file in parts):
+                raise ModelError(f"{repo} has no safetensors weights. Name the repository of the checkpoint.")
+            for file in sorted(parts, key=lambda file: file.size):
+                if (path := download(file, folder)).name == "config.json":
+                    family_of(read_json(path))
+            whole.touch()
+    return folder
+
+
 def _local(path: Path) -> Path:
     if path.is_file() and path.suffix != ".safetensors":
         return path

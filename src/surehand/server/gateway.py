@@ -1,0 +1,172 @@
+"""OpenAI's chat API, over a model or over an agent with its own tools."""
+
+import json
+import os
+import time
+from collections.abc import AsyncGenerator, Callable, Mapping
+from contextlib import AbstractAsyncContextManager, aclosing, suppress
+from typing import Any
+
+from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import JSONResponse, StreamingResponse
+from starlette.types import Receive, Scope, Send
+
+from ..agent import Agent
+from ..agent.journal import Journal
+from ..core.errors import ContextOverflow, ModelError, SurehandError, UsageError
+from ..core.events import Ended, Text, Usage
+from ..core.model import Model, Reply
+from ..core.openai import call_to_openai, from_openai
+from ..core.words import estimate_tokens
+from .errors import explain
+from .gateway_chat import Chat, complete
+from .places import while_connected
+
+Items = AsyncGenerator[str | Reply, None]
+Admit = Callable[[Request], AbstractAsyncContextManager[Any]]
+
+
+async def _from_agent(chat: Chat, agent: Agent, request: Request) -> Items:
+    allowed = getattr(request.state, "tools", None)
+    if allowed is not None and any(tool.name not in allowed for tool in agent.tools):
+        raise HTTPException(403, f"This token may not use all the tools of {chat.model!r}. Choose another model.")
+    *earlier, question = from_openai(chat.messages)
+    if chat.tools or chat.response_format not in (None, {"type": "text"}) or question.role != "user":
+        raise UsageError(f"{chat.model!r} is an agent: send no tools or response_format, and end on a user's message.")
+    owner = getattr(request.state, "owner", "")
+    run, opening = agent._begin(question.text, earlier, user=owner or None)
+    run._owner = owner
+    async with aclosing(Journal(agent, run).advance([opening])) as events:
+        async for event in events:
+            if isinstance(event, Text):
+                yield event.text
+            elif isinstance(event, Ended) and event.status == "failed":
+                raise run.error or ModelError(event.reason)
+    if run.status == "paused":
+        yield f"{run.reason} Decide on run {run.id}."
+    yield Reply(usage=run.usage, cut=run.status == "exhausted")
+
+
+async def _until(items: Items, stops: tuple[str, ...]) -> Items:
+    """Cut the text before the first stop. What may be the start of one is held back."""
+    held, tokens, reach = "", 0, max(map(len, stops), default=1) - 1
+    async with aclosing(items):
+        async for item in items:
+            if isinstance(item, Reply):
+                yield held
+                yield item
+                return
+            held, tokens = held + item, tokens + estimate_tokens(item)
+            if found := [held.index(stop) for stop in stops if stop in held]:
+                yield held[: min(found)]
+                yield Reply(usage=Usage(generated=tokens))
+                return
+            if (free := len(held) - reach) > 0:
+                yield held[:free]
+                held = held[free:]
+
+
+def _usage(usage: Usage) -> dict[str, Any]:
+    counts = {"prompt_tokens": usage.prompt, "completion_tokens": usage.generated}
+    return counts | {"total_tokens": sum(counts.values()), "prompt_tokens_details": {"cached_tokens": usage.cached}}
+
+
+def _finish(reply: Reply) -> str:
+    return "tool_calls" if reply.calls else "length" if reply.cut else "stop"
+
+
+async def _whole(items: Items, head: dict[str, Any]) -> Response:
+    async with aclosing(items):
+        found: list[Any] = [item async for item in items]
+    reply, text = found[-1], "".join(found[:-1])
+    message: dict[str, Any] = {"role": "assistant", "content": text or (None if reply.calls else "")}
+    message |= {"tool_calls": list(map(call_to_openai, reply.calls))} if reply.calls else {}
+    choice = {"index": 0, "message": message, "finish_reason": _finish(reply), "logprobs": None}
+    return JSONResponse(head | {"object": "chat.completion", "choices": [choice], "usage": _usage(reply.usage)})
+
+
+async def _chunks(items: Items, head: dict[str, Any], with_usage: bool) -> AsyncGenerator[str, None]:
+    head, started = head | {"object": "chat.completion.chunk"}, False
+
+    def chunk(delta: dict[str, Any], finish: str | None = None) -> str:
+        return f"data: {json.dumps(head | {'choices': [{'index': 0, 'delta': delta, 'finish_reason': finish}]})}\n\n"
+
+    try:
+        async with aclosing(items):
+            async for item in items:
+                if not started:
+                    started = True
+                    yield chunk({"role": "assistant", "content": ""})
+                if isinstance(item, Reply):
+                    for index, call in enumerate(item.calls):
+                        yield chunk({"tool_calls": [{"index": index, **call_to_openai(call)}]})
+                    yield chunk({}, _finish(item))
+                    if with_usage:
+                        yield f"data: {json.dumps(head | {'choices': [], 'usage': _usage(item.usage)})}\n\n"
+                elif item:
+                    yield chunk({"content": item})
+    except (SurehandError, HTTPException) as error:
+        if not started:
+            raise
+        yield f"data: {bytes(explain(error).body).decode()}\n\n"
+    yield "data: [DONE]\n\n"
+
+
+class _Stream(StreamingResponse):
+    """It waits for its first chunk before it answers, so that an early error gets its own status."""
+
+    def __init__(self, request: Request, first: str, rest: AsyncGenerator[str, None]) -> None:
+        async def body() -> AsyncGenerator[str, None]:
+            yield first
+            async for chunk in rest:
+                yield chunk
+
+        super().__init__(body(), media_type="text/event-stream", headers={"Cache-Control": "no-store"})
+        self._request, self._rest = request, rest
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async with aclosing(self._rest):
+            with suppress(HTTPException, OSError):  # the client hung up
+                await while_connected(self._request, self.stream_response(send))
+
+
+def router(models: Mapping[str, Model], agents: Mapping[str, Agent], admit: Admit) -> APIRouter:
+    routes, created = APIRouter(prefix="/v1", tags=["gateway"]), int(time.time())
+
+    def describe(name: str) -> dict[str, Any]:
+        return {"id": name, "object": "model", "created": created, "owned_by": "surehand"}
+
+    async def admitted(chat: Chat, request: Request) -> Items:
+        model = models.get(chat.model) or next(iter(models.values()))
+        items = _from_agent(chat, agents[chat.model], request) if chat.model in agents else complete(chat, model)
+        try:
+            async with admit(request), aclosing(_until(items, chat.stops)) as cut:
+                async for item in cut:
+                    yield item
+        except ContextOverflow as error:
+            detail = {"message": str(error), "code": "context_length_exceeded", "param": "messages"}
+            raise HTTPException(400, detail) from error
+
+    @routes.get("/models")
+    async def list_models() -> dict[str, Any]:
+        return {"object": "list", "data": [describe(name) for name in (*models, *agents)]}
+
+    @routes.get("/models/{name:path}")
+    async def one_model(name: str) -> dict[str, Any]:
+        if name not in (*models, *agents):
+            raise HTTPException(
+                404, {"message": "There is no such model. /v1/models lists them.", "code": "model_not_found"}
+            )
+        return describe(name)
+
+    @routes.post("/chat/completions")
+    async def chat_completions(chat: Chat, request: Request) -> Response:
+        """A name that is not served gets the first model, so that a program needs only its base URL changed."""
+        name = chat.model if chat.model in (*models, *agents) else next(iter(models))
+        head = {"id": f"chatcmpl-{os.urandom(12).hex()}", "created": int(time.time()), "model": name}
+        if not chat.stream:
+            return await while_connected(request, _whole(admitted(chat, request), head))
+        chunks = _chunks(admitted(chat, request), head, bool((chat.stream_options or {}).get("include_usage")))
+        return _Stream(request, await while_connected(request, anext(chunks)), chunks)
+
+    return routes
