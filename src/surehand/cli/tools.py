@@ -2,29 +2,83 @@
 
 import argparse
 import json
+from pathlib import Path
 from typing import Any
 
 from ..agent.toolset import Toolset
-from ..core.registry import tool_names
+from ..core.errors import UsageError
+from ..core.registry import Alias, Listing, catalogue, load_tool, tool_names
+from ..core.tools import Tool
+from . import tool_call
 from .options import own_stdout, tool_sources
+from .tool_reference import marks, reference, signature
+from .trace import printable
 
 
 def register(commands: Any) -> None:
-    parser = commands.add_parser("tools", help="list the built-in tools, or show your own as the model sees them")
+    parser = commands.add_parser("tools", help="list the built-in tools, show your own, or call one")
     parser.add_argument("--tools", "-t", action="append", default=[], metavar="NAME,FILE.py", help="show these")
     parser.add_argument("--json", action="store_true", help="print their schemas")
     parser.set_defaults(command=_list)
+    actions = parser.add_subparsers(title="actions", metavar="ACTION")
+    tool_call.register(actions)
+    writer = actions.add_parser("reference", help="print the built-in tools' reference as Markdown")
+    writer.add_argument("--out", type=Path, metavar="FILE.md", help="write it here instead")
+    writer.set_defaults(command=_reference)
+
+
+def _built_in() -> tuple[list[Tool], dict[str, str]]:
+    """The tools that load, and why the others do not: one broken package must not hide the rest."""
+    tools, broken = [], {}
+    for name in tool_names():
+        try:
+            tools.append(load_tool(name))
+        except Exception as error:
+            broken[name] = str(error) or type(error).__name__
+    return tools, broken
+
+
+def _lacks(name: str) -> list[str]:
+    item = catalogue()[name]
+    if isinstance(item, Listing):
+        return item.lacks()
+    return Listing(name, "", item.keys).lacks() if item.keys else _lacks(item.tool)
+
+
+def _aliases(name: str) -> str:
+    aliases = [item for item in catalogue().values() if isinstance(item, Alias) and item.tool == name]
+    lacks = {alias.name: _lacks(alias.name) if alias.keys else [] for alias in aliases}
+    return ", ".join(alias + (f" (lacks {', '.join(lack)})" if lack else "") for alias, lack in lacks.items())
 
 
 def _list(args: argparse.Namespace) -> int:
     with own_stdout() as out:
-        tools = Toolset(tool_sources(args.tools) or tool_names()).tools.values()
+        sources = tool_sources(args.tools)
+        tools, broken = (list(Toolset(sources).tools.values()), {}) if sources else _built_in()
         if args.json:
             print(json.dumps([tool.spec for tool in tools], indent=2), file=out)
             return 0
+        asked = {name: name for name in sources or tool_names() if name in catalogue()}
+        asked = {item.tool: name for name in asked if isinstance(item := catalogue()[name], Alias)} | asked
         for tool in tools:
-            required = tool.parameters.get("required", ())
-            names = [name + ("" if name in required else "?") for name in tool.parameters["properties"]]
-            marks = (tool.effects or "unmarked") + (", needs approval" if tool.approval else "")
-            print(f"{tool.name}({', '.join(names)})  [{marks}]\n    {tool.description}", file=out)
+            lacks = _lacks(asked[tool.name]) if tool.name in asked else []
+            lines = [f"{signature(tool)}  [{marks(tool)}]  {'not ready' if lacks else 'ready'}"]
+            lines += tool.description.splitlines()
+            lines += [f"Lacks: {'; '.join(lacks)}"] if lacks else []
+            lines += [f"Aliases: {aliases}"] if tool.name in asked and (aliases := _aliases(tool.name)) else []
+            print(printable("\n    ".join(lines)), file=out)
+        for name, reason in broken.items():
+            print(printable(f"{name}  not ready\n    It does not load: {reason}"), file=out)
+    return 0
+
+
+def _reference(args: argparse.Namespace) -> int:
+    text = reference()
+    if not args.out:
+        print(text, end="")
+        return 0
+    try:
+        args.out.write_text(text, encoding="utf-8", newline="\n")
+    except OSError as error:
+        raise UsageError(f"Cannot write {args.out}: {error.strerror}. Check the path.") from error
     return 0

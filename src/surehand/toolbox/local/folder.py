@@ -1,0 +1,72 @@
+"""The one folder that the shell and the file tools may touch."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ...core.errors import ToolError, UsageError
+
+Where = str | os.PathLike[str] | None
+
+
+class Folder:
+    def __init__(self, folder: Where, hidden: bool = False) -> None:
+        self._root = Path(folder or os.environ.get("SUREHAND_FOLDER") or ".").expanduser().resolve()
+        self._hidden = hidden
+
+    @property
+    def root(self) -> Path:
+        if not self._root.is_dir():
+            raise UsageError(f"There is no folder at {self._root}. Make it, or change folder= or SUREHAND_FOLDER.")
+        return self._root
+
+    def find(self, name: str, follow: bool = True) -> Path:
+        """The real path. Without `follow`, a link at its end is the link itself."""
+        if "\0" in name or len(name) > 1000:
+            raise ToolError("That is not a path.")
+        path = self.root / name.strip().replace("\\", "/")
+        if follow or path.name == "..":
+            real = Path(os.path.realpath(path))
+        else:
+            real = Path(os.path.realpath(path.parent), path.name)
+        # Past a loop of links, realpath gives up and leaves later links as they are.
+        settled = os.path.realpath(last := real if follow else real.parent) == str(last)
+        if not (settled and real.is_relative_to(self.root)):
+            raise ToolError(f"{name!r} is outside the folder. Use a path inside it, such as 'notes.txt'.")
+        if not self._hidden and any(part.startswith(".") for part in real.relative_to(self.root).parts):
+            raise ToolError(f"{name!r} is hidden, and hidden files cannot be used.")
+        return real
+
+    def existing(self, name: str, follow: bool = True) -> Path:
+        if not os.path.lexists(path := self.find(name, follow)):
+            near = next(parent for parent in path.parents if parent.is_dir())
+            raise ToolError(f"There is no {name!r}. {self.name(near)!r} holds: {self.listing(near, 20, ', ')}")
+        return path
+
+    def name(self, path: Path) -> str:
+        return path.relative_to(self._root).as_posix()
+
+    def shows(self, name: str) -> bool:
+        return self._hidden or not name.startswith(".")
+
+    def listing(self, path: Path, limit: int, separator: str) -> str:
+        with os.scandir(path) as entries:
+            names = sorted(e.name + "/" * e.is_dir(follow_symlinks=False) for e in entries if self.shows(e.name))
+        more = [f"and {len(names) - limit:,} more"] if len(names) > limit else []
+        return separator.join(names[:limit] + more) or "nothing"
+
+    def walk(self) -> Iterator[Path]:
+        """Its plain files. No link is followed."""
+        for parent, folders, names in os.walk(self.root):
+            folders[:] = sorted(filter(self.shows, folders))
+            paths = (Path(parent, name) for name in sorted(filter(self.shows, names)))
+            yield from (path for path in paths if not os.path.islink(path) and os.path.isfile(path))
+
+
+@contextmanager
+def explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise ToolError(f"Cannot use {name!r}: {error.strerror or error}.") from error
