@@ -1,4 +1,4 @@
-"""Each provider through real HTTP, against a stand-in that gives the replies which its documentation describes."""
+"""Each provider through real HTTP, against a local stand-in."""
 
 import base64
 import json
