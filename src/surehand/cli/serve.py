@@ -12,12 +12,12 @@ from typing import Any
 
 from ..core.errors import UsageError
 from ..core.extras import require
-from ..core.files import home
 from ..server.limits import Limits
 from ..server.offer import Choice, Offer, model_name
 from ..store import Store
 from ..store.tokens import RATE, Tokens
 from .options import add_agent_flags, agent_options, flags, make_agent, make_model, tool_sources
+from .runs import add_store_flag, open_store
 from .trace import say
 
 
@@ -26,7 +26,7 @@ def register(commands: Any) -> None:
     worker = commands.add_parser("worker", help="carry out the runs of servers that share its Postgres and Temporal")
     for parser, command in ((serve, _serve), (worker, _work)):
         add_agent_flags(parser)
-        _add_store_flag(parser)
+        add_store_flag(parser)
         add = parser.add_argument
         add("--slots", type=int, default=4, metavar="N", help="conversations that share the model at once (default: 4)")
         add("--offer-models", action="append", default=[], metavar="[NAME=]MODEL,…", help="more models to choose from")
@@ -53,16 +53,8 @@ def register(commands: Any) -> None:
     tokens.add_argument("--tools", "-t", action="append", metavar="A,B", help="the tools it may use (default: all)")
     tokens.add_argument("--rate", type=int, default=RATE, help=f"requests a minute (default: {RATE})")
     tokens.add_argument("--json", action="store_true", help="print the list as JSON")
-    _add_store_flag(tokens)
+    add_store_flag(tokens)
     tokens.set_defaults(command=_tokens)
-
-
-def _add_store_flag(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--store", metavar="FILE|URL", help="SQLite or Postgres (default: $SUREHAND_HOME/runs.db)")
-
-
-def _store(args: argparse.Namespace) -> Store:
-    return Store(args.store or home() / "runs.db")
 
 
 class _Offer(Offer):
@@ -94,6 +86,11 @@ class _Offer(Offer):
             "tools": [source for source in self._flags["tools"] if source not in dropped],
         }
         return super()._setup(choice) | {"flags": self._flags | changed}
+
+
+def _store(args: argparse.Namespace) -> Store:
+    args.store = args.store or agent_options(args).get("store")
+    return open_store(args)
 
 
 def _with(args: argparse.Namespace, **changes: Any) -> argparse.Namespace:
@@ -162,7 +159,7 @@ def _work(args: argparse.Namespace) -> int:
 def _tokens(args: argparse.Namespace) -> int:
     if (args.name is None) != (args.action == "list"):
         raise UsageError("Write `surehand tokens`, `surehand tokens create NAME` or `surehand tokens revoke NAME`.")
-    tokens = Tokens(_store(args))
+    tokens = Tokens(open_store(args))
     if args.action == "create":
         tools = None if args.tools is None else tool_sources(args.tools)
         if file := next((name for name in tools or () if name.endswith(".py")), None):

@@ -22,7 +22,7 @@ from ..core.files import home
 from ..core.values import jsonable
 from ..store import Store
 from ..store.tokens import Tokens
-from . import conversations, files, hub, runs
+from . import conversations, files, gateway, hub, runs
 from .errors import handle_errors
 from .guard import Guard, cookie_name, unauthorised
 from .limits import Limits
@@ -89,7 +89,7 @@ def create_app(
 ) -> FastAPI:
     """An ASGI app. `store` defaults to the agent's, or else the command line's. `hosts` are the server's DNS names."""
     offer, limits = agent if isinstance(agent, Offer) else Offer(agent), limits or Limits()
-    store = store or offer._agent.store or home() / "runs.db"
+    store = store or offer._agent.store or os.environ.get("SUREHAND_STORE") or home() / "runs.db"
     opened = store if isinstance(store, Store) else Store(store)
     tokens, uploads = Tokens(opened), files.Files(opened)
     places, metrics = Places(limits.queue), Metrics(offer._tools)
@@ -116,6 +116,7 @@ def create_app(
     app.include_router(conversations.router(service))
     app.include_router(files.router(uploads, limits.upload_bytes))
     app.include_router(hub.router(tools, offer, uploads))
+    app.include_router(gateway.router(offer._models, service.served(), places.admit))
     app.router.add_route("/mcp", mcp, methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
     add_pages(app)
 

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-import mimetypes
 import re
 import secrets
 import shutil
@@ -15,33 +14,24 @@ from fastapi.responses import FileResponse
 
 from ..core.errors import StoreError
 from ..core.files import atomic
-from ..core.media import Audio, File, Image, attach, folder
+from ..core.media import File, attach, folder
 from ..core.values import clean
 from ..store import Store
 
-# Only what a browser cannot run is shown. HTML, SVG, PDF and all else are downloads.
-_TYPES = {
-    ".webp": "image/webp",
-    ".avif": "image/avif",
-    ".weba": "audio/webm",
-    ".opus": "audio/ogg",
-    ".m4a": "audio/mp4",
-}
 _HEADERS = {"Content-Security-Policy": "default-src 'none'; sandbox", "Cache-Control": "private, no-cache"}
 
 
 def download(file: File) -> FileResponse:
     if not file.path.is_file():
         raise HTTPException(404, f"The file {file.handle} has been deleted from the server.")
-    suffix, kind = file.path.suffix.lower(), None
-    if suffix in Image.suffixes + Audio.suffixes:
-        kind = _TYPES.get(suffix) or mimetypes.guess_type(f"file{suffix}")[0]
+    # Only what a browser cannot run is shown. HTML, SVG, PDF and all else are downloads.
+    shown = file.kind != "file" and re.fullmatch(r"(image|audio)/[\w.-]+", file.mime) and "svg" not in file.mime
     return FileResponse(
         file.path,
         headers=_HEADERS,
-        media_type=kind or "application/octet-stream",
+        media_type=file.mime if shown else "application/octet-stream",
         filename=clean(file.name),
-        content_disposition_type="inline" if kind else "attachment",
+        content_disposition_type="inline" if shown else "attachment",
     )
 
 

@@ -1,5 +1,6 @@
 """What a client may do with runs: only its own, and only with what its token allows."""
 
+import copy
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -51,6 +52,13 @@ class Service:
         agent.store = self.store
         return agent
 
+    def served(self) -> dict[str, Agent]:
+        """The default agent, by the name that the gateway lists it under. Its paused runs can be decided here."""
+        agent = copy.copy(self._agent(choice := self._offer._default))
+        agent._setup = self._offer._setup(choice) | {"detached": True}
+        name = agent.name or "agent"
+        return {f"{name}-agent" if name in self._offer._models else name: agent}
+
     async def _launch(
         self, request: Request, choice: Choice, run: Run, first: Event, after: Run | None, detached: bool, wait: bool
     ) -> Run:
@@ -81,6 +89,8 @@ class Service:
         choice, first = self._choice(request, old), old.events[0]
         if not isinstance(first, Said):
             raise HTTPException(409, f"{old.reason} Ask another.")
+        if "after" not in old._setup:
+            raise HTTPException(409, "This run came through the gateway. Send its request there again.")
         earlier = self._at_rest(request, old._setup["after"]) if old._setup["after"] else None
         run = self._agent(choice)._equip(Run(earlier), user=request.state.owner or None)
         run.conversation = old.conversation

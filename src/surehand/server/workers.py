@@ -65,7 +65,6 @@ class Workers:
                 job,
                 id=f"surehand-{job.run}-{job.leg}",
                 task_queue=self._queue,
-                task_timeout=timedelta(seconds=self._patience),
                 rpc_timeout=timedelta(seconds=10),
             )
 
@@ -109,6 +108,7 @@ class Workers:
             workflows=[Advance],
             activities=[advance],
             max_concurrent_activities=runs,
+            max_concurrent_workflow_tasks=2,  # any more would only wait here, until they time out
             max_cached_workflows=0,  # or a workflow would wait for the worker that has died
             max_heartbeat_throttle_interval=timedelta(seconds=_BEAT),
             graceful_shutdown_timeout=timedelta(seconds=10),
