@@ -8,7 +8,7 @@ from typing import Any
 from ...core import pictures
 from ...core.media import Image
 
-_COLOURS = ("#d7263d", "#1b66c9", "#148a4b", "#8a2be2", "#c25e00", "#00838f", "#c2187f", "#5d6b00")
+_COLOURS = ("#1b66c9", "#d7263d", "#148a4b", "#8a2be2", "#c25e00", "#00838f", "#c2187f", "#5d6b00")
 
 
 @dataclass(frozen=True)

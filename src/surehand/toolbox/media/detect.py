@@ -69,7 +69,8 @@ def _find(picture: Any, text: str, model: str, device: str, threshold: float) ->
         if not text or len(find.tokenizer(text, verbose=False).input_ids) > find.tokenizer.model_max_length:
             raise ToolError("Name the object in a few English words.")
         found = find(picture, candidate_labels=[text], threshold=threshold)
-    return read_boxes(found, picture.size)[:MAX_FOUND]
+    boxes = read_boxes(found, picture.size)[:MAX_FOUND]
+    return tuple(box for box in boxes if box.score >= boxes[0].score / 2)  # the rest are mostly its parts
 
 
 def _masks(picture: Any, boxes: tuple[Box, ...], model: str, device: str) -> list[Any]:

@@ -23,7 +23,11 @@ def _renames() -> dict[str, str]:
 
 
 def build(transformers: Any, model: str) -> Any:
-    """The network, or None if `model` is any other detector."""
+    """The network, made for inference, or None if `model` is any other detector."""
+    return (network := load(transformers, model)) and _fold(network)
+
+
+def load(transformers: Any, model: str) -> Any:
     config = transformers.AutoConfig.from_pretrained(model, trust_remote_code=False)
     depths = _DEPTHS.get(getattr(getattr(config, "backbone_config", None), "backbone", ""))
     if config.model_type != "detr" or not depths or config.dilation:
@@ -34,7 +38,7 @@ def build(transformers: Any, model: str) -> Any:
     )
     if report["missing_keys"]:  # they would be left random
         raise ModelError(f"{model} lacks the weights {min(report['missing_keys'])}. Choose another model=.")
-    return _fold(network)
+    return network
 
 
 def _fold(network: Any) -> Any:

@@ -99,7 +99,7 @@ def _diffuse(
     def load() -> tuple[Any, int]:
         library("transformers", "imagegen")
         dtype = torch.float32 if device == "cpu" else torch.float16
-        made = library("diffusers", "imagegen").DiffusionPipeline.from_pretrained(model, torch_dtype=dtype).to(device)
+        made = library("diffusers", "imagegen").DiffusionPipeline.from_pretrained(model, dtype=dtype).to(device)
         return made, weight_bytes(*made.components.values())
 
     def after_step(*arguments: Any) -> Any:

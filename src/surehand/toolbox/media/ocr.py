@@ -25,7 +25,7 @@ def make_ocr(model: str = "", device: str = "auto") -> Callable[..., str]:
         """Read the text in a picture, such as a receipt, a sign or a screenshot."""
         picture, chosen = _fit(image.to_pil(LONGEST)), onnx_device(device, "vision")
         with POOL.use("ocr", locate(model) or "RapidOCR", chosen, lambda: _load(locate(model), chosen)) as read:
-            found = read(picture)
+            found = _read_upright(read, picture)
         return _rows(found.boxes, found.txts) if getattr(found, "txts", None) else "The picture has no readable text."
 
     return ocr
@@ -35,6 +35,7 @@ def _load(model: str, device: str) -> tuple[Any, int]:
     rapidocr = require("rapidocr", "vision")
     options = {
         "Global.log_level": "error",
+        "Global.use_cls": False,  # it turns some upright lines over, which garbles them
         "Global.max_side_len": LONGEST,
         "EngineConfig.onnxruntime.use_cuda": device != "cpu",
     }
@@ -42,6 +43,22 @@ def _load(model: str, device: str) -> tuple[Any, int]:
     if model:
         options["Rec.model_path"], size = model, size + Path(model).stat().st_size
     return rapidocr.RapidOCR(params=options), size
+
+
+def _read_upright(read: Any, picture: Any) -> Any:
+    """A photo taken from above often lies on its side, whatever its EXIF data says."""
+
+    def sureness(found: Any) -> float:
+        pieces = zip(found.txts, found.scores, strict=True) if getattr(found, "txts", None) else ()
+        return sum(len(text) * (score - 0.5) for text, score in pieces)
+
+    first = read(picture)
+    if not sureness(first):
+        return first
+    width, height = np.ptp(first.boxes, axis=1).sum(axis=0)
+    if height > 1.5 * width and max(map(len, first.txts)) > 1:
+        return max((read(picture.rotate(angle, expand=True)) for angle in (90, 270)), key=sureness)
+    return first if np.mean(first.scores) > 0.95 else max(first, read(picture.rotate(180)), key=sureness)
 
 
 def _fit(picture: Any) -> Any:

@@ -1,5 +1,6 @@
 """Load models with PyTorch and ONNX Runtime, on the right device."""
 
+import logging
 import os
 import sys
 import threading
@@ -59,19 +60,36 @@ def weight_bytes(*modules: Any) -> int:
 
 
 @contextmanager
+def _quiet() -> Iterator[None]:
+    """Hold back this thread's advice to programmers, but not the news that weights are missing."""
+
+    def matters(record: logging.LogRecord, thread: int = threading.get_ident()) -> bool:
+        return record.thread != thread or record.levelno != logging.WARNING or "MISSING" in record.getMessage()
+
+    handlers = list(logging.getLogger("transformers").handlers)
+    for handler in handlers:
+        handler.addFilter(matters)
+    try:
+        yield
+    finally:
+        for handler in handlers:
+            handler.removeFilter(matters)
+
+
+@contextmanager
 def pipeline(
     task: str, model: str, device: str, extra: str = "vision", build: Callable[[Any, str], Any] | None = None
 ) -> Iterator[Any]:
     """A Transformers pipeline from the pool. `build` may load the network itself, or return None."""
     model, device = locate(model), torch_device(device, extra)
+    transformers = library("transformers", extra)
 
     def load() -> tuple[Any, int]:
-        transformers = library("transformers", extra)
         network = build and build(transformers, model)
         parts = {"model": network, "image_processor": model} if network else {"model": model}
         dtype = "float32" if device == "cpu" else "auto"  # most CPUs are slow at half precision
         made = transformers.pipeline(task, **parts, device=device, dtype=dtype, trust_remote_code=False)
         return made, weight_bytes(made.model)
 
-    with POOL.use(task, model, device, load) as made:
+    with _quiet(), POOL.use(task, model, device, load) as made:
         yield made

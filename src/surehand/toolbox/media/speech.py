@@ -58,7 +58,7 @@ def make_text_to_speech(model: str = "", device: str = "auto") -> Callable[..., 
             sentences = [chunk.audio_float_array for piece in _pieces(text) for chunk in voice.synthesize(piece)]
             if not sentences:
                 raise ToolError(f"The voice {name} cannot say this text. Tell the user.")
-            samples = np.concatenate([part for sentence in sentences for part in (sentence, pause)])
+            samples = np.concatenate([pause, *(part for sentence in sentences for part in (sentence, pause))])
             return Audio(samples, rate=voice.config.sample_rate, name="speech.wav")
 
     return text_to_speech
