@@ -1,6 +1,6 @@
 """Index generated pages with the `documents` tool, and time queries on them.
 
-    python benchmarks/documents.py [--pages 1000 10000] [--embed-seconds 60] [--pages-per-file 10]
+    python benchmarks/documents.py [--pages 1000 10000] [--embed-seconds 45] [--pages-per-file 10]
 
 A page has 400 English words or 600 Chinese characters. Of ten files, eight are PDF, one is Markdown, and one is
 Chinese text. Each size runs in a process of its own. Needs reportlab.
@@ -132,7 +132,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--pages", type=int, nargs="+", default=[1000, 10_000])
     parser.add_argument("--pages-per-file", type=int, default=10)
-    parser.add_argument("--embed-seconds", type=float, default=60)
+    parser.add_argument("--embed-seconds", type=float, default=45)
     parser.add_argument("--folder", type=Path, help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.folder:

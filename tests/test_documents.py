@@ -120,9 +120,9 @@ def test_only_changes_are_read_and_embedded(folder, model, reads, monkeypatch):
     embedded, embed = [], embedding.Embedder.embed
     monkeypatch.setattr(embedding.Embedder, "embed", lambda *args: embedded.append(args[1]) or embed(*args))
     os.utime(folder / "parts.csv", (1, 1))
-    (folder / "notes.txt").write_text("Vacation starts in May.")
-    assert sources(documents("leave")) == ['handbook.md, section "Leave"', "notes.txt, line 1"]
-    assert reads == ["notes.txt"] and embedded == ["ready", "notes\nVacation starts in May.", "leave"]
+    (folder / "notes.txt").write_text("Cars wait here.")
+    assert set(sources(documents("automobile"))) == {'handbook.md, section "Parking"', "notes.txt, line 1"}
+    assert reads == ["notes.txt"] and embedded == ["ready", "notes\nCars wait here.", "automobile"]
     (folder / "handbook.md").unlink()
     assert not any("handbook" in source for source in sources(documents("automobile parking")))
 
@@ -136,6 +136,8 @@ def test_rare_and_common_words_in_a_large_index(folder, model, monkeypatch):
     for query, section in {"pump 217": "Part 217", "green red": "Last", "vacation": "End"}.items():
         assert sources(documents(query))[0] == f'big.md, section "{section}"'
     assert len(documents("red zeppelin").passages) == 3
+    both = sources(documents("automobile 217 and many other unknown words"))
+    assert {'big.md, section "Part 217"', 'handbook.md, section "Parking"'} <= set(both)
 
 
 def test_what_is_not_the_users_stays_out(folder, documents, tmp_path, monkeypatch):

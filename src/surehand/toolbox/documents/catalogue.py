@@ -2,7 +2,8 @@
 
 from ...core.registry import Alias, Listing
 
-_MODULES = ("docx", "lxml", "onnx", "onnxruntime", "openpyxl", "pptx", "pypdfium2", "snowballstemmer", "tokenizers")
+_READERS = ("charset_normalizer", "docx", "lxml", "openpyxl", "pptx", "pypdfium2", "xlrd")
+_MODULES = (*_READERS, "onnx", "onnxruntime", "snowballstemmer", "tokenizers")
 
 CATALOGUE: list[Listing | Alias] = [
     *(

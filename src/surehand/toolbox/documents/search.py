@@ -61,6 +61,38 @@ def _candidates(
     ]
 
 
+def _shares(hits: list[Hit], seen_in: dict[str, int], total: int) -> list[float]:
+    """BM25, as the share of the query that each passage holds. SQLite's own scores do not compare across indexes."""
+    weights = {term: math.log(1 + total / max(count, 1)) for term, count in seen_in.items()}
+    usual = max(1.0, sum(len(hit.words) for hit in hits) / len(hits))
+
+    def share(hit: Hit) -> float:
+        counts, damping = Counter(hit.words), _K1 * (1 - _B + _B * len(hit.words) / usual)
+        matched = sum(weight * counts[t] * (_K1 + 1) / (counts[t] + damping) for t, weight in weights.items())
+        return matched / (sum(weights.values()) or 1)
+
+    return [share(hit) for hit in hits]
+
+
+def _fused(hits: list[Hit], shares: list[float]) -> list[Hit]:
+    cosines = [hit.cosine for hit in hits if hit.cosine is not None]
+    low, high = min(cosines, default=0), max(cosines, default=0)
+
+    def score(i: int) -> float:
+        if (cosine := hits[i].cosine) is None:
+            return 2 * shares[i] + min(1, 2 * shares[i])
+        return 2 * shares[i] + ((cosine - low) / (high - low) if high > low else 1)
+
+    ranked = sorted(range(len(hits)), key=score, reverse=True)
+    # Each method's favourite stays: a part number means little to the model, and a translation shares no words.
+    favourites = {
+        next((i for i in ranked if shares[i] == max(shares) > 0), ranked[0]),
+        next((i for i in ranked if hits[i].cosine == high), ranked[0]),
+    }
+    close = [i for i in ranked if score(i) >= score(ranked[0]) / 2]
+    return [hits[i] for i in dict.fromkeys([ranked[0], *sorted(favourites, key=ranked.index), *close])]
+
+
 def search(sources: Sequence[tuple[Collection, Database]], query: str) -> list[Hit]:
     """The best first. Those far behind it are left out."""
     wanted = list(dict.fromkeys(terms(query)))[:64]
@@ -72,24 +104,7 @@ def search(sources: Sequence[tuple[Collection, Database]], query: str) -> list[H
         hits += _candidates(collection, db, counts, vector)
         seen_in.update(counts)
         total += db.execute("SELECT count(*) FROM passages").fetchone()[0]
-    # SQLite's own scores do not compare across indexes. These give the share of the query that a passage holds.
-    weights = {term: math.log(1 + (total - seen_in[term] + 0.5) / (max(seen_in[term], 1) + 0.5)) for term in wanted}
-    usual = max(1.0, sum(len(hit.words) for hit in hits) / max(len(hits), 1))
-    cosines = [hit.cosine for hit in hits if hit.cosine is not None]
-    low, high = min(cosines, default=0), max(cosines, default=0)
-
-    def score(hit: Hit) -> float:
-        counts, damping = Counter(hit.words), _K1 * (1 - _B + _B * len(hit.words) / usual)
-        matched = sum(weight * counts[t] * (_K1 + 1) / (counts[t] + damping) for t, weight in weights.items())
-        share = matched / (sum(weights.values()) or 1)
-        meaning = min(1, 2 * share) if hit.cosine is None else (hit.cosine - low) / (high - low) if high > low else 1
-        return 2 * share + meaning
-
-    ranked = sorted(((score(hit), hit) for hit in hits), key=lambda pair: -pair[0])
-    best = [hit for value, hit in ranked if value >= ranked[0][0] / 2]
-    # An answer in other words, or in another language, must not be crowded out by chance matches.
-    nearest = [hit for hit in hits if hit.cosine == high and hit not in best[:2]]
-    return best[:2] + nearest[:1] + best[2:]
+    return _fused(hits, _shares(hits, {term: seen_in[term] for term in wanted}, total)) if hits else []
 
 
 def by_title(sources: Sequence[tuple[Collection, Database]], query: str) -> tuple[Collection, str] | None:
