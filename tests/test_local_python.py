@@ -141,13 +141,15 @@ def test_tables_and_plots(tmp_path):
         "plt.plot([3, 1])\nplt.show()\nplt.savefig('line.png')",
         "pd.read_csv('gbk.csv')",
         "other = pd.read_csv('gbk.csv', encoding='gb18030')\nother.units",
+        "import io\nt = pd.read_csv(io.StringIO('item,cost\\nTea,$3\\nJam,$4\\nTotal,$7'))",
         files=files,
     )
-    columns, total, plotted, _, encoding, separator = said(run)
+    columns, total, plotted, _, encoding, separator, doubts = said(run)
     assert columns.splitlines() == [
         "KeyError: 'Units'",
         "In: df['Units'].sum()",
         "The columns of df are ['region', 'units']. Its first row is ['North', 3].",
+        "Run the code again with 'units' in place of 'Units'.",
     ]
     assert (total, plotted) == ("12", "")
     assert [(type(file), file.name) for file in run.files] == [
@@ -155,6 +157,7 @@ def test_tables_and_plots(tmp_path):
     ]
     assert all(file.path.stat().st_size > 5000 for file in run.files)  # a blank figure is half that
     assert "encoding='gb18030'" in encoding and "sep=';'" in separator
+    assert "last row of t is a total" in doubts and "t['cost'] is text, such as '$3'" in doubts
 
 
 def test_what_a_small_model_writes():
@@ -199,7 +202,8 @@ def test_no_process_outlives_its_conversation(kind):
 
 
 @EVERY
-def test_no_process_outlives_a_killed_program(kind):
+def test_no_process_outlives_a_killed_program(kind, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))  # a killed program cannot remove its work folder
     script = f"from surehand import *; p = load_tool('python', isolation={kind!r}); print(p('1'), flush=True); "
     script += "p('for i in range(10**9): pass')"
     with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as program:

@@ -31,7 +31,9 @@ surehand tools call ocr image=scan.png --json                   # a media parame
 surehand tools call seats IC204 --tools trains.py               # a tool of your own
 ```
 
-No approval is asked. The exit status is 1 if the tool fails, and 2 if the command is wrong. `--json` prints `name`,
+Write a value that starts with `-` as `KEY=VALUE`. No approval is asked.
+
+The exit status is 1 if the tool fails, and 2 if the command is wrong. `--json` prints `name`,
 `arguments`, `result`, `error` and `files`.
 
 ## All tools

@@ -92,7 +92,7 @@ def _explain(error: sqlite3.Error, connection: sqlite3.Connection, query: str, s
         case "SQLITE_BUSY":
             return "Another program has locked the database. Try again."
     quotes = " Text values go in single quotes." if '"' in query and "no such column" in str(error) else ""
-    return f"{str(error).rstrip('.')}.{quotes} {describe(connection, query)}"
+    return f"{str(error).rstrip('.')}.{quotes} {describe(connection, query)}\nCorrect the query and run it again."
 
 
 def make_sql(

@@ -12,6 +12,7 @@ from typing import Any
 
 from .folder import Folder
 from .hints import CELL, explain
+from .tables import doubts
 
 
 def _is_drawing(value: Any, depth: int = 2) -> bool:
@@ -39,6 +40,8 @@ class CPython:
             value = self._run(code)
             shown = "" if value is None or _is_drawing(value) else str(value)
             self._finish_plots(keep=True)
+            for doubt in doubts(code, self._names):
+                print(doubt)
         except BaseException as error:
             self._finish_plots(keep=False)  # the corrected cell would draw over them
             return "", explain(error, self._names, self._folder)

@@ -1,11 +1,11 @@
 """An exception as a small model can use it: the line, the error, and what to do."""
 
 import errno
-import itertools
 import traceback
 from contextlib import suppress
 from typing import Any
 
+from . import tables
 from .folder import Folder
 
 CELL = "<cell "
@@ -56,11 +56,9 @@ def _advice(error: BaseException, line: str, modules: set[str], names: dict[str,
         case UnicodeDecodeError(object=content):
             encoding = _encoding(bytes(content))
             return f"The file is not UTF-8. Read it with encoding={encoding!r}."
-        case _ if type(error).__name__ == "ParserError":
+        case _ if type(error).__name__ in ("ParserError", "EmptyDataError"):
             return _first_lines(line, folder)
-    tables = [(name, value) for name, value in names.items() if type(value).__name__ == "DataFrame"]
-    tables = [(name, table) for name, table in tables if name in line] or tables
-    return "\n".join(_columns(name, table) for name, table in tables[-2:])
+    return tables.advice(error, line, names)
 
 
 def _encoding(content: bytes) -> str:
@@ -75,17 +73,5 @@ def _first_lines(line: str, folder: Folder) -> str:
         if path.name in line:
             with path.open(errors="replace") as file:
                 start = "\n".join(row[:120] for row in file.read(10_000).splitlines()[:5])
-            return f"Pass sep= or skiprows= to suit the file, which begins:\n{start}"
+            return f"Pass sep= or skiprows= to suit the file, which begins:\n{start}" if start else "The file is empty."
     return ""
-
-
-def _columns(name: str, table: Any) -> str:
-    columns = list(itertools.islice(table.columns, 40))
-    first = table.iloc[0, :40].tolist() if len(table) else []
-    examples = [repr(value[:30]) if isinstance(value, str) else str(value)[:30] for value in first]
-    text = f"The columns of {name} are {columns}." + (f" Its first row is [{', '.join(examples)}]." if first else "")
-    if separators := [mark for mark in ";\t|" if len(columns) == 1 and mark in str(columns[0])]:
-        return f"{text} Read the file again with sep={separators[0]!r}."
-    if len(columns) == 1 or all(str(column).startswith("Unnamed: ") for column in columns[1:]):
-        return f"{text} If the file has a title above its header, read it with skiprows=."
-    return text
