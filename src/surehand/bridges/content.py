@@ -1,7 +1,9 @@
-"""Bytes with a media type, as Surehand's files."""
+"""The parts of a result from elsewhere, as Surehand's values."""
 
 import mimetypes
+from collections.abc import Sequence
 from pathlib import PurePosixPath
+from typing import Any
 
 from ..core.media import Audio, File, Image, attach
 
@@ -20,3 +22,9 @@ def as_file(data: bytes, media_type: str | None, name: str = "") -> File:
 
 def media_type(file: File) -> str:
     return (mimetypes.guess_type(file.path.name)[0] or "application/octet-stream").replace("audio/x-", "audio/")
+
+
+def combined(parts: Sequence[str | File]) -> Any:
+    """Text alone is one string, a file alone is itself, and a mixture is a list."""
+    texts = [part for part in parts if isinstance(part, str)]
+    return "\n".join(texts) if len(texts) == len(parts) else parts[0] if len(parts) == 1 else list(parts)

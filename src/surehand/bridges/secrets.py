@@ -1,0 +1,76 @@
+"""Take keys from the environment, and keep them out of results, errors and logs."""
+
+import json
+import logging
+import os
+import re
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+from urllib.parse import quote, quote_plus
+
+from ..core.errors import UsageError
+
+_VARIABLE = re.compile(r"\$(\$)(?=\{)|\$\{(?:env:)?(\w+)(?::-([^{}]*))?\}")
+_SECRET_NAME = re.compile("key|token|secret|passw|auth|cookie|credential|sig", re.IGNORECASE)
+_local = threading.local()
+
+
+def expand(value: Any, where: str) -> Any:
+    """Fill in `${NAME}` and `${NAME:-default}` in every string. `$${` stands for `${`."""
+
+    def fill(found: re.Match[str]) -> str:
+        if (text := found[1] or os.environ.get(found[2]) or found[3]) is None:
+            raise UsageError(f"{where} needs the environment variable {found[2]}. Set it.")
+        return text
+
+    if isinstance(value, Mapping):
+        return {key: expand(item, where) for key, item in value.items()}
+    if isinstance(value, list):
+        return [expand(item, where) for item in value]
+    return _VARIABLE.sub(fill, value) if isinstance(value, str) else value
+
+
+def checked_headers(headers: Mapping[str, Any]) -> dict[str, str]:
+    """The HTTP library's own error would quote the value."""
+    found = {name: str(value).strip() for name, value in headers.items()}
+    for name, value in found.items():
+        if not (value.isascii() and value.isprintable()):
+            raise UsageError(f"The header {name!r} can hold only printable ASCII, on one line.")
+    return found
+
+
+class Hider:
+    """Blanks the values whose names mark them as secrets, wherever a server repeats one."""
+
+    def __init__(self, *named: Mapping[str, Any]) -> None:
+        values = [str(value) for pairs in named for name, value in pairs.items() if _SECRET_NAME.search(name)]
+        values = [value.rpartition(" ")[2] for value in values]  # without "Bearer"
+        forms = {form for v in values if len(v) >= 6 for form in (v, quote(v), quote_plus(v), json.dumps(v)[1:-1])}
+        self._forms = sorted(forms, key=len, reverse=True)
+
+    def __call__(self, value: Any) -> Any:
+        if isinstance(value, dict):
+            return {self(key): self(item) for key, item in value.items()}
+        if isinstance(value, list):
+            return [self(item) for item in value]
+        for form in self._forms if isinstance(value, str) else ():
+            value = value.replace(form, "[hidden]")
+        return value
+
+
+def _loggable(_: logging.LogRecord) -> bool:
+    return not getattr(_local, "quiet", False)
+
+
+@contextmanager
+def unlogged() -> Iterator[None]:
+    """Keep this thread's URLs, which may hold a key, out of the log."""
+    for name in ("httpx", "httpx2", "mcp.client.streamable_http", "mcp.client.sse"):
+        logging.getLogger(name).addFilter(_loggable)
+    _local.quiet = True
+    try:
+        yield
+    finally:
+        _local.quiet = False
