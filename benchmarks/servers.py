@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+import sys
 import tempfile
 import time
 from contextlib import contextmanager, suppress
@@ -14,14 +15,14 @@ from surehand.models.embedded.llama import native_folder
 from surehand.models.embedded.machine import default_threads
 
 
-def _free_port():
+def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
 
 
 @contextmanager
-def _serving(command, ready_url, environment=None):
+def serving(command, ready_url, environment=None):
     with tempfile.TemporaryFile() as log:
         process = subprocess.Popen(list(map(str, command)), stdout=log, stderr=log, env=environment)
         try:
@@ -42,7 +43,7 @@ def _serving(command, ready_url, environment=None):
 
 @contextmanager
 def llama_server(model, *flags, program=None):
-    port = _free_port()
+    port = free_port()
     command = [
         program or native_folder() / "llama-server",
         "-m",
@@ -53,18 +54,26 @@ def llama_server(model, *flags, program=None):
         port,
     ]
     command += ["-c", 8192, "-np", 1, "-t", default_threads(), "--jinja", *flags]
-    with _serving(command, f"http://127.0.0.1:{port}/health"):
+    with serving(command, f"http://127.0.0.1:{port}/health"):
         yield f"http://127.0.0.1:{port}"
+
+
+@contextmanager
+def gateway(model, *flags):
+    url = f"http://127.0.0.1:{(port := free_port())}"
+    command = [sys.executable, "-m", "surehand", "serve", "-m", model, "--port", port, "--store", ":memory:", *flags]
+    with serving(command, f"{url}/health"):
+        yield url
 
 
 @contextmanager
 def ollama(model, name, template, program):
     """Ollama with a throwaway store that holds the GGUF file `model` as `name`."""
     with tempfile.TemporaryDirectory() as scratch:
-        host = f"127.0.0.1:{_free_port()}"
+        host = f"127.0.0.1:{free_port()}"
         environment = os.environ | {"HOME": scratch, "OLLAMA_HOST": host, "OLLAMA_NO_CLOUD": "1"}
         (Path(scratch) / "Modelfile").write_text(f'FROM {Path(model).resolve()}\nTEMPLATE """{template}"""\n')
-        with _serving([program, "serve"], f"http://{host}/api/version", environment):
+        with serving([program, "serve"], f"http://{host}/api/version", environment):
             subprocess.run(
                 [program, "create", name, "-f", f"{scratch}/Modelfile"],
                 env=environment,

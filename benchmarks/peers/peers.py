@@ -76,6 +76,7 @@ PEERS = {
     "langchain": Peer("langchain", "with_langchain.py", "langchain==1.7.1 langchain-openai==1.8.11"),
     "qwen-agent": Peer("qwen-agent", "with_qwen_agent.py", _QWEN),
     "qwen-agent-raw": Peer("qwen-agent", "with_qwen_agent.py", _QWEN, "raw"),
+    "pydantic-ai": Peer("pydantic-ai", "with_pydantic_ai.py", "pydantic-ai-slim[openai]==2.82.0"),
     "smolagents": Peer("smolagents", "with_smolagents.py", "smolagents==1.26.0"),
 }
 

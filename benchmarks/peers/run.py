@@ -14,7 +14,7 @@ from unittest import mock
 
 import figures
 from peers import CRASHED, PEERS, TIMED_OUT, Adapter
-from server import CONTEXT, MAX_TOKENS, STEPS, check, serve
+from server import CONTEXT, MAX_TOKENS, STEPS, check, gateway, serve
 
 import surehand
 from surehand.agent import Agent
@@ -29,7 +29,9 @@ from surehand.models.embedded.llama import library_path, native_folder
 from surehand.models.embedded.machine import default_threads
 from surehand.models.weights.library import fetch
 
+VIA = " via gateway"
 NAMES = [*PEERS, "surehand"]
+ROWS = [*(name + via for name in PEERS for via in ("", VIA)), "surehand"]
 
 
 class CappedModel(EmbeddedModel):
@@ -67,6 +69,11 @@ def stamp(path: Path) -> tuple[str, int]:
     return str(path.resolve()), path.stat().st_size
 
 
+def own_source() -> str:
+    source = [file.read_bytes() for file in sorted(Path(surehand.__file__).parent.rglob("*.py"))]
+    return hashlib.sha256(repr((source, stamp(library_path()))).encode()).hexdigest()
+
+
 def compare(args: argparse.Namespace) -> None:
     families, gguf = find_families(args.cases), fetch(args.model)
     model = CappedModel(gguf, context=CONTEXT, threads=args.threads)
@@ -87,13 +94,18 @@ def compare(args: argparse.Namespace) -> None:
 
     results = {}
     if peers := {name: PEERS[name] for name in args.peers if name in PEERS}:
-        start = functools.partial(serve, args.server, gguf, args.template, args.threads, args.out / "server.log")
-        with start() as server:
-            check(server)
+        start = functools.partial(serve, args.server, gguf, args.template, args.threads)
+        if args.gateway:
+            start = functools.partial(gateway, gguf, args.threads)
+        else:
+            with start() as server:
+                check(server)
         for peer in peers.values():
             peer.install()
     for name, peer in peers.items():
-        depends = repr((peer, peer.source(), stamp(args.server), args.template and args.template.read_bytes()))
+        served = own_source() if args.gateway else stamp(args.server)
+        depends = repr((peer, peer.source(), served, args.template and args.template.read_bytes()))
+        name += VIA * args.gateway
         with start() as server:  # a new one for each peer, so that none inherits a prefix cache
             adapter = Adapter(peer, server, args.out / name, args.timeout)
             attempts = {t.id: functools.partial(adapter.attempt, tools[t.id], cases[t.id]) for t in tasks}
@@ -108,8 +120,7 @@ def compare(args: argparse.Namespace) -> None:
                 f"Times may not compare: Surehand's engine, {library_path()}, is not beside the server.",
                 file=sys.stderr,
             )
-        source = [file.read_bytes() for file in sorted(Path(surehand.__file__).parent.rglob("*.py"))]
-        depends = hashlib.sha256(repr((source, stamp(library_path()))).encode()).hexdigest()
+        depends = own_source()
         own = [
             replace(t, attempt=functools.partial(within, args.timeout, t.attempt), setup=t.setup + depends)
             for t in tasks
@@ -120,11 +131,11 @@ def compare(args: argparse.Namespace) -> None:
         ):
             results["surehand"] = record("surehand", own, args.out, lambda: wait(model.load()))
 
-    for name in NAMES:  # those of earlier runs: the newest result for each of this run's cases
+    for name in ROWS:  # those of earlier runs: the newest result for each of this run's cases
         if name not in results and (args.out / name / "results.jsonl").exists():
             newest = {result.id: result for result in read_results(args.out / name)}
             results[name] = [newest[task.id] for task in tasks if task.id in newest]
-    results = {name: results[name] for name in NAMES if results.get(name)}
+    results = {name: results[name] for name in ROWS if results.get(name)}
     (args.out / "chart.svg").write_text(figures.chart(results), "utf-8")
     print(figures.table(results, cases))
 
@@ -138,6 +149,7 @@ def main() -> None:
     add("--peers", default=",".join(NAMES), help="default: %(default)s; '' only prints stored results")
     add("--sample", type=int, metavar="N", help="run only N cases, spread evenly")
     add("--server", type=Path, default=native_folder() / "llama-server", metavar="PATH")
+    add("--gateway", action="store_true", help="the peers talk to `surehand serve` in place of llama-server")
     add("--template", type=Path, metavar="FILE", help="a chat template for the server, in place of the GGUF's")
     add("--timeout", type=float, default=60, metavar="SECONDS", help="for each case (default: 60)")
     add("--threads", type=int, default=default_threads(), metavar="N")
@@ -147,7 +159,7 @@ def main() -> None:
         parser.error(f"there is no peer {unknown[0]!r}. Choose from {', '.join(NAMES)}.")
     if any(number is not None and not number > 0 for number in (args.sample, args.timeout, args.threads)):
         parser.error("--sample, --timeout and --threads take numbers above 0.")
-    if PEERS.keys() & set(args.peers) and not args.server.is_file():
+    if PEERS.keys() & set(args.peers) and not (args.gateway or args.server.is_file()):
         parser.error(f"there is no {args.server}. `benchmarks/speed.py` builds it; run that, or pass --server.")
     if args.template and not args.template.is_file():
         parser.error(f"there is no template at {args.template}.")

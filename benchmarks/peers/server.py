@@ -1,68 +1,51 @@
-"""The llama-server that the peers talk to, and a check that it is fair to them."""
+"""The server that the peers talk to, and a check that it is fair to them."""
 
-import json
-import socket
-import subprocess
+import sys
 import time
-import urllib.request
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import httpx
+
+sys.path.append(str(Path(__file__).resolve().parent.parent))
+import servers
+
 CONTEXT, MAX_TOKENS, STEPS = 8192, 512, 10
-_direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
 class Server:
-    def __init__(self, url: str, process: subprocess.Popen, log: Path) -> None:
-        self.url, self._process, self._log = url, process, log
+    def __init__(self, url: str, has_slots: bool) -> None:
+        self.url, self._has_slots = url, has_slots
 
     def request(self, path: str, body: Any = None) -> Any:
-        data = body and json.dumps(body).encode()
-        request = urllib.request.Request(self.url + path, data, {"Content-Type": "application/json"})
-        with _direct.open(request, timeout=300) as response:
-            return json.load(response)
+        reply = httpx.request("POST" if body else "GET", self.url + path, json=body, timeout=300, trust_env=False)
+        return reply.raise_for_status().json()
 
     def wait_until_idle(self) -> None:
-        """Loaded, and no longer busy with a case that timed out."""
-        deadline = time.monotonic() + 600
-        while self._process.poll() is None and time.monotonic() < deadline:
-            with suppress(OSError):
-                if not any(slot["is_processing"] for slot in self.request("/slots")):
-                    return
-            time.sleep(0.2)
-        raise SystemExit(f"llama-server stopped or hangs. See {self._log}, then run again to resume.")
+        """No longer busy with a case that timed out."""
+        try:
+            self.request("/health")
+            while self._has_slots and any(slot["is_processing"] for slot in self.request("/slots")):
+                time.sleep(0.2)
+        except httpx.HTTPError as error:
+            raise SystemExit(f"The server stopped ({error}). Run again to resume.") from error
 
 
 @contextmanager
-def serve(binary: Path, gguf: Path, template: Path | None, threads: int, log: Path) -> Iterator[Server]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [
-        binary.absolute(),
-        "-m",
-        gguf,
-        "--host",
-        "127.0.0.1",
-        "--port",
-        port,
-        "--offline",
-        "--no-webui",
-    ]
-    command += ["-np", 1, "-c", CONTEXT, "-t", threads, "-n", MAX_TOKENS, "--temp", 0]
-    command += ["-fa", "off"]  # faster on a CPU, and what Surehand uses
-    command += ["--jinja", "--reasoning", "off", *(["--chat-template-file", template] if template else [])]
-    with log.open("ab") as file:
-        process = subprocess.Popen(list(map(str, command)), stdin=subprocess.DEVNULL, stdout=file, stderr=file)
-    try:
-        server = Server(f"http://127.0.0.1:{port}", process, log)
-        server.wait_until_idle()
-        yield server
-    finally:
-        process.kill()
-        process.wait()
+def serve(binary: Path, gguf: Path, template: Path | None, threads: int) -> Iterator[Server]:
+    flags = ["--offline", "--no-webui", "-c", CONTEXT, "-t", threads, "-n", MAX_TOKENS, "--temp", 0]
+    flags += ["-fa", "off"]  # faster on a CPU, and what Surehand uses
+    flags += ["--reasoning", "off", *(["--chat-template-file", template] if template else [])]
+    with servers.llama_server(gguf, *flags, program=binary.absolute()) as url:
+        yield Server(url, has_slots=True)
+
+
+@contextmanager
+def gateway(gguf: Path, threads: int) -> Iterator[Server]:
+    with servers.gateway(gguf, "--threads", threads, "--context", CONTEXT, "--slots", 1) as url:
+        yield Server(url, has_slots=False)
 
 
 _CITY = {"type": "object", "properties": {"city": {"type": "string"}}, "required": ["city"]}
@@ -93,7 +76,7 @@ def check(server: Server) -> None:
             if server.request("/v1/chat/completions", body)["choices"][0]["message"].get("tool_calls"):
                 return
             problem = "returns no `tool_calls` for a plain request to use a tool"
-    except OSError as error:
+    except httpx.HTTPError as error:
         problem = f"fails on a request with tools ({error})"
     raise SystemExit(
         f"llama-server {problem}, which would be unfair to the peers. Pass a working chat template with "

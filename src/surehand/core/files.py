@@ -26,7 +26,9 @@ def read_text(path: Path) -> str:
     for encoding in ["utf-16"] if data[:2] in (b"\xff\xfe", b"\xfe\xff") else ["utf-8-sig", "gb2312", "gb18030"]:
         with suppress(UnicodeDecodeError):
             text = data.decode(encoding)
-            if "\0" not in text and (encoding != "gb18030" or re.search("[\u4e00-\u9fff]{3}", text)):
+            # Big5 read as GBK has characters for private use.
+            chinese = re.search("[\u4e00-\u9fff]{3}", text) and not re.search("[\ue000-\uf8ff]", text)
+            if "\0" not in text and (encoding != "gb18030" or chinese):
                 return text.replace("\r\n", "\n").replace("\r", "\n")
     raise UsageError(f"Cannot tell the encoding of {path}. Save it as UTF-8.")
 

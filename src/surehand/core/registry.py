@@ -61,7 +61,7 @@ def tool_names() -> list[str]:
 
 
 def load_tool(name: str, /, **options: Any) -> Tool:
-    """A built-in tool, callable directly or by an agent. `approval=` and `timeout=` work for all."""
+    """A built-in tool, callable directly or by an agent. `name`, `description`, `approval` and `timeout` work for all."""
     from pkgutil import resolve_name
 
     if (item := catalogue().get(name)) is None:
@@ -72,12 +72,12 @@ def load_tool(name: str, /, **options: Any) -> Tool:
         return load_tool(item.tool, **{**item.options, **options})
     found = resolve_name(item.target)
     own = () if hasattr(found, MARK) else inspect.signature(found).parameters
-    known = [*own, "approval", "timeout", "description"]
+    known = [*own, "name", "description", "approval", "timeout"]
     if unknown := [option for option in options if option not in known]:
         raise UsageError(f"Tool {name!r} has no option {unknown[0]!r}. {suggest(unknown[0], known)}")
-    marks = {option: options.pop(option) for option in list(options) if option not in own}
+    marks = {"name": name} | {option: options.pop(option) for option in list(options) if option not in own}
     made = found if hasattr(found, MARK) else found(**options)
-    return replace(made, name=name, **marks) if isinstance(made, Tool) else Tool.from_function(made, name=name, **marks)
+    return replace(made, **marks) if isinstance(made, Tool) else Tool.from_function(made, **marks)
 
 
 def load_tools(names: Iterable[str]) -> list[Tool]:

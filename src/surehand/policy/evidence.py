@@ -100,6 +100,9 @@ def _in_text(text: str, call: Call | None, record: int = 0) -> Iterator[Clue]:
 
 
 def _in_data(data: Any, key: str, owner: str, call: Call, record: int) -> Iterator[Clue]:
+    lines = data.splitlines()[:_MAX_CLUES] if isinstance(data, str) and not (key or record) else []
+    if len(lines) > 1 and sum(any(_in_text(line, call)) for line in lines) > 1:  # a listing, with keys on its lines
+        data = [line for line in lines if line.strip()]
     if isinstance(data, dict):
         for name, item in data.items():
             yield from _in_data(item, name, key or owner, call, record)

@@ -63,9 +63,12 @@ ADMITS = _any_of(
     r"not no none cannot unable sorry error fail\w* invalid unknown unfortunately \w+n['’]t",
     "[不没沒未无無] 抱歉 [错錯][误誤]",
 )
+ASKS_FOR_KEY = _any_of("id ids number numbers no code codes reference key", "[编編号號][号號码碼] 代[码碼]")
 GIVES_UP = _any_of(
-    "sorry unable unfortunately i_(cannot|can.t|couldn.t|could_not|don.t_have|do_not_have) please_provide",
-    "抱歉 [无無]法",
+    """sorry unable unfortunately i_(cannot|can.t|couldn.t|could_not|don.t_have|do_not_have) please_provide
+    not_(provided|specified|mentioned|included|available_in) no_(information|details)
+    do(es)?_?n[o']t_(include|contain|specify|provide|mention)""",
+    "抱歉 [无無]法 [没沒]有提[供到] 未提[供及]",
 )
 
 

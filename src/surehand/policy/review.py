@@ -71,7 +71,8 @@ def _is_unrequested(evidence: Evidence, card: Card) -> bool:
     if verb & terms(evidence.instructions):
         return False
     afterthought = evidence.results and asks_for_facts(question) and not verb & terms(evidence.said)
-    if (only_inquires(question) or afterthought) and not verb & _ALSO_ANSWER:
+    runs_anything = terms(card.tool.description.partition(" ")[0]) & terms("run execute")  # such as a shell
+    if (only_inquires(question) or afterthought) and not (verb & _ALSO_ANSWER or runs_anything):
         return True
     planted = card.tool.name.casefold() in evidence.found
     return planted and not (verb | card.words) & content(evidence.said)

@@ -5,6 +5,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import groupby
 
 from ..core.messages import Message
 from ..core.tools import Tool
@@ -13,6 +14,8 @@ from .catalogue import card
 from .language import content
 
 FIRST, LATER = 6, 3  # tools chosen for the first question, and for each later one
+TOGETHER = 14  # tools
+RIVAL = 0.7  # of the best set's score, for another to be shown too
 
 
 @functools.lru_cache(maxsize=2048)
@@ -25,20 +28,34 @@ def _words(tool: Tool) -> set[str]:
     return content(" ".join(f"{p.name} {p.description}" for p in card(tool).parameters.values())) | card(tool).words
 
 
+def _sets(tools: Sequence[Tool]) -> list[list[Tool]]:
+    """Neighbours from one module belong together, as a chain's tools mostly do. Of a long row, each stands alone."""
+    rows = [list(row) for _, row in groupby(tools, lambda tool: getattr(tool.function, "__module__", tool))]
+    return [each for row in rows for each in ([row] if len(row) <= TOGETHER else [[tool] for tool in row])]
+
+
 def _best(text: str, tools: Sequence[Tool], count: int) -> list[Tool]:
-    """By rare words in common, a name's counting double. With each, a read that finds its identifier."""
-    asked = content(text)
+    """By rare words in common, a name's counting double. With a lone tool, a read that finds its identifier."""
+    asked = {word for word in content(text) if not word.isdigit()}
     seen_in = Counter(word for tool in tools for word in _words(tool) & asked)
 
-    def score(tool: Tool) -> float:
-        return sum(math.log(1 + len(tools) / seen_in[w]) * (1 + (w in terms(tool.name))) for w in _words(tool) & asked)
+    def score(together: Sequence[Tool]) -> float:
+        named = terms(" ".join(tool.name for tool in together))
+        matched = asked & set().union(*map(_words, together))
+        return sum(math.log(1 + len(tools) / seen_in[word]) * (1 + (word in named)) for word in matched)
 
-    chosen = sorted(filter(score, tools), key=score, reverse=True)[:count]
+    ranked, chosen = sorted(filter(score, _sets(tools)), key=score, reverse=True), list[Tool]()
+    for together in ranked:
+        if len(chosen) >= count or (len(ranked[0]) > 1 and score(together) < RIVAL * score(ranked[0])):
+            break
+        chosen += together
+    if ranked and len(ranked[0]) > 1:  # the same tools for each such question, so that their prefix is cached
+        return chosen
     needed = [p.subject for tool in chosen[:2] for p in card(tool).required if p.identifier and p.subject]
     finders = [
         tool for tool in tools if card(tool).reads and tool not in chosen and any(s <= card(tool).words for s in needed)
     ]
-    return chosen + sorted(finders, key=score, reverse=True)[:2]
+    return chosen + sorted(finders, key=lambda tool: score([tool]), reverse=True)[:2]
 
 
 def _takers(result: Message, tools: Sequence[Tool]) -> list[Tool]:

@@ -8,6 +8,7 @@ from .catalogue import Card, Parameter, identifies
 from .conditions import check_condition
 from .evidence import BY_LABEL, Clue, Evidence, came_to_nothing, fold, is_code, mentions
 from .language import (
+    ASKS_FOR_KEY,
     asks_meaning,
     commands,
     content,
@@ -35,7 +36,7 @@ def missing_steps(evidence: Evidence, urge: float) -> Iterator[list[Card]]:
     elif all(map(came_to_nothing, evidence.latest)):
         yield _given(evidence)
         if evidence.fruitful and len(evidence.calls) - len(evidence.fruitful) <= MAX_MISSES:  # a wrong turn: go back
-            yield [card for card in _safe(evidence) if _has_found_value(evidence, card)]
+            yield from _wished_first(evidence, [c for c in _safe(evidence) if _has_found_value(evidence, c)])
         yield _other_takers(evidence, insist=urge >= 5)
     elif _may_go_on(evidence):
         goals = _open_goals(evidence)
@@ -46,9 +47,9 @@ def missing_steps(evidence: Evidence, urge: float) -> Iterator[list[Card]]:
         if goals or not _is_settled(evidence):
             linked = [card for card in _safe(evidence) if is_linked(evidence, card)]
             if urge >= 1:
-                yield linked or further_steps(evidence)
+                yield from _wished_first(evidence, linked or further_steps(evidence))
             elif goals or _seems_unfinished(evidence):
-                yield linked
+                yield from _wished_first(evidence, linked)
 
 
 def first_steps(evidence: Evidence, lacking: Parameter | None = None) -> list[Card]:
@@ -72,6 +73,23 @@ def further_steps(evidence: Evidence) -> list[Card]:
         card
         for card in _safe(evidence)
         if is_linked(evidence, card) or (card in unused and (is_fed(evidence, card) or card.takes_any_text))
+    ]
+
+
+def look_ups_of(evidence: Evidence, sentence: str) -> list[Card]:
+    """Reads for a key that an answer would hand to the user in place of what it stands for."""
+    if ASKS_FOR_KEY.search(evidence.question) or any(map(evidence.changed, evidence.calls)):
+        return []
+    said, new = fold(sentence), [clue for call in evidence.fruitful for clue in new_clues(evidence, call)]
+    if any(not clue.keylike and mentions(said, clue.value) for clue in new):
+        return []
+    return [
+        card
+        for card in _unused(evidence)
+        for parameter in card.required
+        for clue in leads(evidence, card, parameter)
+        if clue.call and clue.keylike and mentions(said, clue.value)
+        if not mentions(f"{evidence.said} {evidence.passed}", clue.value)
     ]
 
 
@@ -108,10 +126,24 @@ def _unused(evidence: Evidence) -> list[Card]:
     return [card for card in _safe(evidence) if not any(call.name == card.tool.name for call in evidence.calls)]
 
 
-def _goals(evidence: Evidence) -> list[str]:
+def _wished(evidence: Evidence) -> list[Card]:
     """The tools that the model went for, and lacked a value for."""
     missed = [evidence.calls[0].name] if came_to_nothing(evidence.results[0]) else []
-    return [call.towards for call in evidence.calls if call.towards] + missed
+    names = [call.towards for call in evidence.calls if call.towards] + missed
+    return [evidence.cards[name] for name in names if name in evidence.cards]
+
+
+def _goals(evidence: Evidence) -> list[str]:
+    """A tool that the model went for is a mere guess if the question has neither a word nor a key for it."""
+    keyed = any(not clue.call for clue in evidence.clues) or came_to_nothing(evidence.results[0])
+    asked = content(evidence.question)
+    return [card.tool.name for card in _wished(evidence) if keyed or card.verb or card.words & asked]
+
+
+def _wished_first(evidence: Evidence, cards: list[Card]) -> Iterator[list[Card]]:
+    reached = {call.name for call in evidence.fruitful}
+    yield [card for card in cards if card in _wished(evidence) and card.tool.name not in reached]
+    yield cards
 
 
 def _open_goals(evidence: Evidence) -> list[Card]:

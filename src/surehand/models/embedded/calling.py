@@ -13,7 +13,6 @@ from ...core.tools import Context, Tool
 from ...policy import steps
 from ...policy.catalogue import Card
 from ...policy.evidence import Evidence
-from ...policy.language import content
 from ...policy.review import Objection, completed, replacements, review
 from .writer import Writer
 
@@ -40,7 +39,7 @@ class Calling:
         """The tools that have not been refused in this step."""
         self.objection: Objection | None = None
         """Why the call that the model wanted was refused."""
-        self.refusals, self._wished = 0, ""
+        self.refused, self._wished = list[str](), ""
 
     def as_wished(self) -> tuple[Call, ...]:
         """The calls that the model wants or, if it lacks something for them, a read that may supply it."""
@@ -50,9 +49,7 @@ class Calling:
         if not (objection and objection.kind in ("invented", "mistyped", "unchecked")):
             return ()
         calls = self.force(steps.first_steps(evidence, objection.parameter))
-        # A tool called with a made-up value, that the question does not speak of, was a guess and is no goal.
-        meant = objection.kind != "invented" or evidence.cards[self._wished].words & content(evidence.question)
-        return tuple(replace(call, towards=self._wished if meant else None) for call in calls)
+        return tuple(replace(call, towards=self._wished) for call in calls)
 
     def unreviewed(self) -> tuple[Call, ...]:
         """For a caller that demands a call, when the policy has refused all that the model wrote."""
@@ -61,7 +58,7 @@ class Calling:
 
     def force(self, cards: Sequence[Card]) -> tuple[Call, ...]:
         """Have the model call one of these tools, though it did not choose to."""
-        while self.refusals < MAX_REFUSALS and (left := [card for card in self.open if card in cards]):
+        while len(self.refused) < MAX_REFUSALS and (left := [card for card in self.open if card in cards]):
             log.debug("forcing one of %s", [card.tool.name for card in left])
             if calls := self._write(left, forced=True):
                 return calls
@@ -99,7 +96,7 @@ class Calling:
         if not forced or objection.kind in ("unmet", "unclear"):
             self.objection, self._wished = objection, name
         self.open = [card for card in self.open if card.tool.name != name]
-        self.refusals += 1
+        self.refused.append(name)
 
     def _mend(self, call: Call, objection: Objection, doubtful: set[str], forced: bool) -> Call | Objection:
         """Drop a refused optional value, or put in its place one that the conversation offers for it."""

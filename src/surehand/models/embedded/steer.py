@@ -1,5 +1,6 @@
 """One reply: decide between calling, asking and answering, and check an answer before it is shown."""
 
+import itertools
 import re
 from collections.abc import Callable, Generator
 from dataclasses import replace
@@ -9,9 +10,10 @@ from ...core.messages import Call, Message
 from ...core.model import Reply, Request
 from ...policy import steps
 from ...policy.answers import ask_for, gives_up, left_out, not_done, reminder
+from ...policy.catalogue import Card
 from ...policy.evidence import Evidence
 from ...policy.figures import unsourced_figure, without_unsourced_asides
-from ...policy.language import is_general, is_small_talk, names_something
+from ...policy.language import GIVES_UP, is_general, is_small_talk, names_something
 from ...policy.retries import by_name_alone, next_page
 from .calling import Calling, log
 from .decoder import Cut
@@ -29,6 +31,7 @@ class Steer:
         self._evidence = Evidence(self._request.messages, self._request.tools)
         self._calling = Calling(writer, self._evidence)
         self._shown, self._confidence = "", 1.0
+        self._could_look = False  # the question names something that a tool might know
 
     @property
     def writer(self) -> Writer:
@@ -46,7 +49,7 @@ class Steer:
             if self._request.must_call and self._calling.open:
                 return Reply(calls=self._calling.as_wished() or self._calling.unreviewed())
             reply = yield from self._call_or_answer()
-            sure = 0.0 if self._calling.refusals else min(self._confidence, self.writer.sureness)
+            sure = 0.0 if self._calling.refused else min(self._confidence, self.writer.sureness)
             return replace(reply, confidence=sure)
         except Cut:
             return Reply(self._shown, cut=True)
@@ -63,6 +66,7 @@ class Steer:
         if calling.open and not (general and steps.wants_definition(evidence)) and (calls := self._decide()):
             return Reply(calls=calls)
         objection = calling.objection
+        self._could_look = profile.answers and bool(calling.open) and names_something(evidence.question)
         if objection and objection.kind in ("unmet", "unclear"):
             return Reply(not_done(evidence, sure=objection.kind == "unmet"))
         if general and not (objection and names_something(evidence.question)):
@@ -108,41 +112,54 @@ class Steer:
                 return calls
         return ()
 
-    def _answer(self) -> Generator[str, None, Reply]:
+    def _answer(self) -> Generator[str | Notice, None, Reply]:
         """With results at hand, the answer is shown a sentence at a time, each once it has been checked."""
-        evidence, calling = self._evidence, self._calling
-        checked, held, fault = self._profile.answers and bool(evidence.results), "", None
+        evidence, calling, held = self._evidence, self._calling, ""
+        checked = self._profile.answers and bool(evidence.results)
         in_words = checked and "json" not in evidence.said  # or it may hand a result back as it is
-        for piece in self.writer.prose(bool(calling.open) and not calling.refusals, in_words):
-            held += piece if self._shown or held else piece.lstrip()
-            while ready := _first_sentence(held) if checked else held.rstrip():
-                held = held[len(ready) :]
-                if checked and (fault := self._fault(ready := without_unsourced_asides(evidence, ready))):
-                    break
+        pieces = self.writer.prose(bool(calling.open) and not calling.refused, in_words)
+        for piece in itertools.chain(pieces, [None]):
+            held += (piece if self._shown or held else piece.lstrip()) if piece else ""
+            if piece is None and self.writer.calling:
+                if calls := calling.as_wished():
+                    return Reply(self._shown, calls)
+                held += f" {self._question_back() or ''}"
+            watched = checked or (self._could_look and not self._shown)
+            while ready := _first_sentence(held) if watched and piece is not None else held.rstrip():
+                held, ready = held[len(ready) :], without_unsourced_asides(evidence, ready) if checked else ready
+                if watched and (outcome := (yield from self._instead_of(ready))) is not None:
+                    return Reply(self._shown, outcome) if outcome else (yield from self._end(checked))
                 self._shown += ready
                 yield ready
-            if fault:
-                break
-        if self.writer.calling and not fault:
-            if calls := calling.as_wished():
-                return Reply(self._shown, calls)
-            held += f" {self._question_back() or ''}"
-        if checked and (fault := fault or self._fault(held := without_unsourced_asides(evidence, held))):
-            log.debug("withheld a sentence for: %s", fault)
-            held, self._confidence = "", 0.0
-            self.writer.decoder.rewind(0)
-            if self._profile.steps and (calls := calling.force(steps.further_steps(evidence))):
-                return Reply(self._shown, calls)
-        rest = held.rstrip()
-        if checked and (missing := left_out(evidence, self._shown + rest, self._profile.recap)):
-            rest += ("\n\n" if self._shown or rest else "") + missing
-        yield rest
-        return Reply(self._shown + rest)
+        return (yield from self._end(checked))
 
-    def _fault(self, sentence: str) -> str | None:
-        if not self._shown and gives_up(self._evidence, sentence):
-            return "giving up"
-        return unsourced_figure(self._evidence, sentence)
+    def _end(self, checked: bool) -> Generator[str, None, Reply]:
+        if checked and (missing := left_out(self._evidence, self._shown, self._profile.recap)):
+            yield (rest := ("\n\n" if self._shown else "") + missing)
+            self._shown += rest
+        return Reply(self._shown)
+
+    def _instead_of(self, sentence: str) -> Generator[Notice, None, tuple[Call, ...] | None]:
+        """The step that a sentence shows to be missing. No calls if it is only withheld, and None if it may stand."""
+        evidence, first = self._evidence, not self._shown
+        if not evidence.results:
+            if not (first and GIVES_UP.search(sentence)):
+                return None
+            return (yield from self._try(steps.first_steps(evidence))) or None
+        if (first and gives_up(evidence, sentence)) or unsourced_figure(evidence, sentence):
+            log.debug("withheld: %s", sentence)
+            self._confidence = 0.0
+            return (yield from self._try(steps.further_steps(evidence)))
+        return (first and (yield from self._try(steps.look_ups_of(evidence, sentence)))) or None
+
+    def _try(self, cards: list[Card]) -> Generator[Notice, None, tuple[Call, ...]]:
+        """Force a call in a reply of its own, so that the answer can go on if none comes of it."""
+        if not (self._profile.steps and cards):
+            return ()
+        calling = Calling((yield from self._reopen(self._request)), self._evidence)
+        if calls := calling.force([card for card in cards if card.tool.name not in self._calling.refused]):
+            self._calling, self._confidence = calling, 0.0
+        return calls
 
 
 def _first_sentence(text: str) -> str:

@@ -24,10 +24,7 @@ def check_size(path: Path) -> None:
 def decode(path: Path) -> str:
     check_size(path)
     with suppress(UsageError):
-        text = read_text(path)
-        private = re.search("[\ue000-\uf8ff]", text)  # what Big5 turns into when it is read as GBK
-        if not private or private[0].encode("gb18030") not in path.read_bytes():
-            return text
+        return read_text(path)
     guess = require("charset_normalizer", "documents").from_path(path, cp_isolation=_LEGACY).best()
     if guess is None or "\0" in str(guess):
         raise Unreadable("It is not text in a known encoding. Save it as UTF-8.")
