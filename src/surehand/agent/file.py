@@ -41,6 +41,7 @@ _TOP: Keys = {
 }
 _MODEL: Keys = {"name": TEXT, "context": WHOLE, "temperature": NUMBER, "top_p": NUMBER, "top_k": WHOLE, "seed": WHOLE}
 _EMBEDDED: Keys = {**_MODEL, "threads": WHOLE, "gpu_layers": WHOLE, "drafts": FLAG, "cache_bytes": WHOLE}
+_TORCH: Keys = {**_MODEL, "threads": WHOLE, "device": TEXT, "dtype": TEXT, "trust_remote_code": FLAG}
 _REMOTE: Keys = {**_MODEL, "api_key": TEXT, "calls": TEXT, "timeout": NUMBER, "retries": WHOLE, "options": TABLE}
 _MARKS: Keys = {"approval": FLAG, "timeout": NUMBER}
 _BRIDGE: Keys = {**_MARKS, "only": LIST, "headers": TABLE}
@@ -116,7 +117,8 @@ def _anchored(folder: Path, value: Any) -> Any:
 def _model(given: str | dict[str, Any], key: str, folder: Path) -> str | Model:
     options: dict[str, Any] = {"name": given} if isinstance(given, str) else dict(given)
     remote = _is_url(str(options.get("name")))
-    _check(options, _REMOTE if remote else _EMBEDDED, f"{key}.")
+    local = _TORCH if str(options.get("name")).startswith("transformers:") else _EMBEDDED
+    _check(options, _REMOTE if remote else local, f"{key}.")
     name = options.pop("name", "")
     name = _beside(folder, name) if name and os.path.exists(_beside(folder, name)) else _anchored(folder, name)
     if not options:
@@ -124,10 +126,7 @@ def _model(given: str | dict[str, Any], key: str, folder: Path) -> str | Model:
     with _inside(key):
         if remote:
             return RemoteModel(name, **options.pop("options", {}) | options)
-        try:
-            return local_model(name or os.environ.get("SUREHAND_MODEL"), **options)
-        except TypeError as error:  # an option of llama.cpp's, for a Transformers model
-            raise UsageError(f"{error}. Remove it.") from error
+        return local_model(name or os.environ.get("SUREHAND_MODEL"), **options)
 
 
 def _tools(given: list[Any] | dict[str, Any], folder: Path) -> list[Any]:
