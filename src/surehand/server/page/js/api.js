@@ -14,7 +14,9 @@ async function signIn() {
   const field = el("div.field", {}, label, input, el("p.hint", {}, words("tokenHint")));
   const form = el("form.form", {}, field, el("div.buttons", {}, button("signIn", null, ".primary")));
   submitting(form, async () => {
-    await send("POST", "session", { token: input.value.trim() });
+    await send("POST", "session", { token: input.value.trim() }).catch((error) => {
+      throw error.status === 401 ? new Error(t("tokenWrong")) : error;
+    });
     dialog.close("yes");
   });
   const dialog = openDialog(words("tokenTitle"), form);

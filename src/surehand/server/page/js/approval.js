@@ -18,15 +18,16 @@ function changes(before, after) {
   return Object.fromEntries(changed.map((name) => [name, after[name] ?? null]));
 }
 
+const reject = (form, decide) => button("reject", () => within(form, () => decide({ approve: false })));
+
 export function approvalForm(call, { schema, cutOff, decide }) {
   const form = el("form.form");
-  const reject = button("reject", () => within(form, () => decide({ approve: false })));
-  const approve = button("approve", null, ".primary", "check");
+  const approve = () => button("approve", null, ".primary", "check");
 
   function ask() {
     const edit = Object.keys(call.arguments).length > 0 && button("edit", startEditing, "", "pencil");
     const why = el("p.hint", {}, cutOff ? words("cutOff") : words("needsApproval", call.name));
-    fill(form, why, el("div.buttons", {}, approve, edit, reject));
+    fill(form, why, el("div.buttons", {}, approve(), edit, reject(form, decide)));
     submitting(form, () => decide({ approve: true }));
   }
 
@@ -35,9 +36,9 @@ export function approvalForm(call, { schema, cutOff, decide }) {
     const before = await fields.read();
     const cancel = button("cancel", () => {
       ask();
-      approve.nextSibling.focus();
+      form.elements[1].focus();
     });
-    fill(form, fields.node, el("div.buttons", {}, approve, cancel));
+    fill(form, fields.node, el("div.buttons", {}, approve(), cancel));
     submitting(form, async () => decide({ approve: true, arguments: changes(before, await fields.read()) }));
     form.elements[0].focus();
   }
@@ -49,8 +50,8 @@ export function approvalForm(call, { schema, cutOff, decide }) {
 /** For a tool that is only a schema: the user supplies what it returns. */
 export function resultForm(decide) {
   const fields = buildFields({ properties: { result: {} }, required: ["result"] }, {});
-  const reject = button("reject", () => within(form, () => decide({ approve: false })));
-  const form = el("form.form", {}, fields.node, el("div.buttons", {}, button("send", null, ".primary"), reject));
+  const form = el("form.form", {}, fields.node);
+  form.append(el("div.buttons", {}, button("send", null, ".primary"), reject(form, decide)));
   submitting(form, async () => decide(await fields.read()));
   return form;
 }

@@ -24,6 +24,11 @@ export function resultBlock({ result, error }) {
   return codeBlock(words("result"), asText(result, 2), ".result");
 }
 
+/** A character that reverses the text after it could disguise what the user approves. */
+function plainly(value) {
+  return asText(value, 2).replace(/[\u202a-\u202e\u2066-\u2069]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
+}
+
 function sourceBadge(source) {
   const tool = source.match(/^result of (.*)/s)?.[1];
   return el(`span.source${source === "model" ? ".model" : ""}`, {}, words(`source.${tool ? "result" : source}`, tool));
@@ -70,7 +75,7 @@ export class Card {
     this.call = call;
     const rows = Object.entries(call.arguments).flatMap(([name, value]) => {
       const source = this.#edited.includes(name) ? "edited" : Object.hasOwn(sources, name) && sources[name];
-      return [el("dt", {}, name), el("dd", {}, el("code", {}, asText(value, 2)), source && sourceBadge(source))];
+      return [el("dt", {}, name), el("dd", {}, el("code", {}, plainly(value)), source && sourceBadge(source))];
     });
     fill(this.#arguments, rows);
   }

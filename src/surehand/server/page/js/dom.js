@@ -3,7 +3,9 @@
 import { translate } from "./i18n.js";
 
 const SVG = "http://www.w3.org/2000/svg";
-const SPRITE = new URL("../vendor/icons.svg", import.meta.url);
+// Read once, so that the icons of an error still show when the server is gone.
+const sprite = await fetch(new URL("../vendor/icons.svg", import.meta.url));
+const ICONS = new DOMParser().parseFromString(await sprite.text(), "image/svg+xml");
 
 export const $ = (id) => document.getElementById(id);
 
@@ -34,7 +36,8 @@ export function icon(name) {
   const svg = document.createElementNS(SVG, "svg");
   svg.setAttribute("class", `icon ${name}`);
   svg.setAttribute("aria-hidden", "true");
-  svg.appendChild(document.createElementNS(SVG, "use")).setAttribute("href", `${SPRITE}#${name}`);
+  svg.setAttribute("viewBox", "0 0 24 24");
+  svg.append(...ICONS.getElementById(name).cloneNode(true).children);
   return svg;
 }
 

@@ -109,6 +109,7 @@ export const STRINGS = {
   tokenTitle: ["This server needs a token", "此服务器需要令牌"],
   tokenHint: ["Ask whoever runs the server for one.", "请向服务器的管理员索取。"],
   tokenMissing: ["This server needs a token.", "此服务器需要令牌。"],
+  tokenWrong: ["This token is unknown or revoked. Check that it is whole.", "令牌无效或已被吊销，请检查是否完整。"],
   signIn: ["Sign in", "登录"],
   signOut: ["Sign out", "退出登录"],
 };

@@ -20,7 +20,8 @@ export function tryTool(tool, uploadLimit) {
     try {
       const body = { arguments: await fields.read(), approve: tool.approval };
       const answer = await api("POST", `tools/${encodeURIComponent(tool.name)}`, body);
-      fill(status, answer.error == null ? note("check", duration(answer.seconds)) : note("circle-alert", words("state.failed")));
+      const failed = answer.error != null;
+      fill(status, failed ? note("circle-alert", words("state.failed")) : note("check", duration(answer.seconds)));
       fill(outcome, showFiles(answer.files), resultBlock(answer));
       outcome.scrollIntoView({ block: "nearest" });
     } catch (error) {
@@ -29,8 +30,11 @@ export function tryTool(tool, uploadLimit) {
     }
   });
   form.onkeydown = (event) => {
-    if (event.key === "Enter" && (event.ctrlKey || event.metaKey) && !composing(event)) form.requestSubmit();
+    const oneLine = event.target.rows === 1 && !event.shiftKey;
+    if (event.key !== "Enter" || composing(event) || !(oneLine || event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    form.requestSubmit();
   };
   const lacks = !tool.ready && el("p.problem.mild", {}, words("lacks", tool.lacks.join(", ")));
-  openDialog(tool.name, el("p.hint", {}, tool.description), lacks || "", form, outcome);
+  openDialog(tool.name, el("p.hint", {}, tool.description), lacks, form, outcome);
 }

@@ -1,0 +1,474 @@
+"""The web chat in Chromium, against a real server with a scripted model."""
+
+import asyncio
+import io
+import json
+import re
+import shutil
+import socket
+import threading
+import wave
+from datetime import date
+from importlib.resources import files
+from typing import Annotated, Literal
+
+import PIL.Image
+import pytest
+import uvicorn
+from playwright.sync_api import expect, sync_playwright
+from pydantic import BaseModel, Field
+
+from surehand import Agent, Audio, Call, Image, ModelError, ToolError, tool
+from surehand.models import ScriptedModel
+from surehand.server import Limits, Offer, create_app
+from surehand.store import Store
+from surehand.store.tokens import Tokens
+
+PAGE = files("surehand") / "server" / "page"
+MARKUP = "<img src=x onerror=\"document.title='hit'\"><script>document.title='hit'</script><b>bold</b>"
+UNNAMED = r"(?m)^ *- (button|textbox|combobox|searchbox|link|checkbox|img)(:|$| \[)"
+FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+
+expect.set_options(timeout=20_000)
+
+
+class Server:
+    """It can stop, and start again on the same port and store."""
+
+    def __init__(self, offer, **options):
+        self.offer, self.options, self.port = offer, options, 0
+        self.start()
+
+    def start(self):
+        listener = socket.create_server(("127.0.0.1", self.port))
+        self.port = listener.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}/"
+        app = create_app(self.offer, **self.options)
+        self.server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=0))
+        self.thread = threading.Thread(target=self.server.run, args=([listener],), daemon=True)
+        self.thread.start()
+
+    def stop(self):
+        self.server.should_exit = True
+        self.thread.join()
+
+
+class Stalling(ScriptedModel):
+    """Waits at the word WAIT until `gate` is set."""
+
+    def __init__(self, script):
+        super().__init__(script)
+        self.gate = threading.Event()
+
+    async def generate(self, request):
+        async for piece in super().generate(request):
+            while piece == " WAIT" and not self.gate.is_set():
+                await asyncio.sleep(0.01)
+            yield piece
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    assert program, "These tests need Chromium on PATH."
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program, args=FLAGS)
+
+
+@pytest.fixture
+def visit(browser, tmp_path):
+    """Serve an agent and open its page. A script error, a breach of the CSP or a foreign request fails the test."""
+    opened, faults = [], []
+
+    def start(offer, *, view=None, **options):
+        server = Server(offer, **{"store": tmp_path / "runs.db"} | options)
+        context = browser.new_context(**{"viewport": {"width": 1360, "height": 800}, "locale": "en-GB"} | (view or {}))
+        context.grant_permissions(["clipboard-read", "clipboard-write"])
+        page = context.new_page()
+        opened.append((context, server))
+        page.on("pageerror", lambda error: faults.append(error.stack))
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
+        page.on("request", lambda request: request.url.startswith((server.url, "data:")) or faults.append(request.url))
+        page.server = server
+        page.goto(server.url)
+        expect(page.locator("#summary b, dialog")).to_be_visible()
+        return page
+
+    yield start
+    for context, server in opened:
+        context.close()
+        server.stop()
+    assert not faults
+
+
+def ask(page, question):
+    page.locator("#message").fill(question)
+    page.locator("#message").press("Enter")
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def answer(page):
+    """The last answer, once its run has ended."""
+    return page.locator(".turn:last-child:has(.actions) > .prose")
+
+
+def picture():
+    PIL.Image.new("RGB", (40, 30), "teal").save(buffer := io.BytesIO(), "PNG")
+    return buffer.getvalue()
+
+
+def upload(name, content):
+    return {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+
+
+@tool(effects="read")
+def find_train(city: str) -> dict:
+    """Find the train to a city."""
+    return {"train": "IC204"}
+
+
+@tool(effects="read")
+def seats(train: str) -> int:
+    """Count the free seats on a train."""
+    return 12
+
+
+def payments(made):
+    @tool(approval=True)
+    def pay(account: int, euros: Annotated[float, Field(multiple_of=5)], memo: str = "none") -> str:
+        """Pay into an account."""
+        made.append((account, euros, memo))
+        return "Paid."
+
+    return pay
+
+
+def test_a_conversation_with_calls_marks_copying_and_history(visit, tmp_path):
+    script = [Call("find_train", {"city": "Ghent"}), Call("seats", {"train": "IC204"}), "**12** seats.", "Welcome."]
+    model = ScriptedModel(script)
+    page = visit(Agent(model, tools=[find_train, seats]))
+    ask(page, "Any seats to Ghent?")
+    expect(answer(page).locator("strong")).to_have_text("12")
+    first, second = page.locator(".call").all()
+    first.locator("summary").click()
+    second.locator("summary").press("Enter")
+    expect(first.locator("dd")).to_have_text("Ghentfrom you")
+    expect(second.get_by_text("from find_train")).to_be_visible()
+    expect(second.locator("pre")).to_have_text("12")
+    expect(second.locator(".state")).to_have_text(re.compile(r"[\d.]+ m?s"))
+
+    press(page, "Copy the answer")
+    expect(page.locator("#announcer")).to_have_text("Copied")
+    assert page.evaluate("navigator.clipboard.readText()") == "**12** seats."
+    press(page, "Good answer")
+    expect(page.get_by_label("Good answer")).to_have_attribute("aria-pressed", "true")
+    assert [run.mark for run in Store(tmp_path / "runs.db").runs()] == ["good"]
+
+    ask(page, "Thanks")
+    expect(answer(page)).to_have_text("Welcome.")
+    assert model.requests[-1].messages[0].text == "Any seats to Ghent?"
+    press(page, "New chat")
+    expect(page.locator(".turn")).to_have_count(0)
+    page.get_by_role("link", name="Any seats to Ghent?").click()
+    expect(page.locator(".prose")).to_have_text(["12 seats.", "Welcome."])
+    expect(page.get_by_label("Good answer").first).to_have_attribute("aria-pressed", "true")
+    assert not re.search(UNNAMED, page.locator("body").aria_snapshot())
+
+    press(page, "Delete “Any seats to Ghent?”")
+    press(page, "Delete")
+    expect(page.get_by_text("Your conversations will appear here.")).to_be_visible()
+    expect(page.locator(".turn")).to_have_count(0)
+
+
+def test_approval_with_an_edit_after_a_reload_and_rejection(visit):
+    made, account = [], 6222020200112233445  # more digits than a JavaScript number holds
+    calls = [Call("pay", {"account": account, "euros": euros, "memo": "rent\u202e"}) for euros in (50, 70)]
+    page = visit(Agent(ScriptedModel([calls[0], "Done.", calls[1], "Left it."]), tools=[payments(made)]))
+    ask(page, "Pay the rent.")
+    expect(page.get_by_text("Waiting for you")).to_be_visible()
+    page.reload()
+    expect(page.locator("dd code")).to_have_text([str(account), "50", r"rent\u202e"])
+    press(page, "Edit")
+    page.get_by_label("euros").fill("42")
+    press(page, "Approve")
+    expect(page.locator(".call").get_by_role("alert")).to_contain_text("multiple of 5")
+    assert not made
+    page.get_by_label("euros").fill("45")
+    page.get_by_label("memo").fill("")
+    press(page, "Approve")
+    expect(answer(page)).to_have_text("Done.")
+    expect(page.locator("dd").nth(1)).to_have_text("45edited by you")
+
+    ask(page, "And again.")
+    press(page, "Reject")
+    expect(answer(page)).to_have_text("Left it.")
+    expect(page.locator(".state").last).to_have_text("Rejected")
+    assert made == [(account, 45, "none")]
+
+
+def test_a_child_run_and_its_approval_are_inside_the_card(visit):
+    made = []
+    script = [Call("pay", {"account": 7, "euros": 5}), "Five euros went out."]
+    clerk = Agent(ScriptedModel(script), name="clerk", tools=[payments(made)])
+    page = visit(Agent(ScriptedModel([Call("clerk", {"question": "Pay 5 to 7."}), "All paid."]), tools=[clerk]))
+    ask(page, "Settle up.")
+    page.locator(".call .call").get_by_role("button", name="Approve").click()
+    expect(answer(page)).to_have_text("All paid.")
+    expect(page.locator(".call[data-state=done] .call[data-state=done] pre")).to_have_text("Paid.")
+    assert made == [(7, 5, "none")]
+
+
+def test_a_reload_in_mid_answer_picks_the_stream_up(visit):
+    model = Stalling([Call("seats", {"train": "IC204"}), "鳕鱼 🐟 so far WAIT and the rest."])
+    page = visit(Agent(model, tools=[seats]))
+    ask(page, "Seats?")
+    expect(page.locator(".prose")).to_have_text("鳕鱼 🐟 so far")
+    page.reload()
+    expect(page.locator(".prose")).to_have_text("鳕鱼 🐟 so far")
+    expect(page.get_by_role("button", name="Stop")).to_be_visible()
+    model.gate.set()
+    expect(answer(page)).to_have_text("鳕鱼 🐟 so far WAIT and the rest.")
+    expect(page.locator(".call")).to_have_count(1)
+    assert len(model.requests) == 2
+
+
+def test_stop_retry_and_going_on_after_a_failure(visit):
+    lines = iter(["First WAIT never", "Second.", None, "Third."])
+
+    def script(_):
+        if line := next(lines):
+            return line
+        raise ModelError("The model is away.")
+
+    page = visit(Agent(Stalling(script)))
+    ask(page, "Hello")
+    expect(page.locator(".prose")).to_have_text("First")
+    press(page, "Stop")
+    expect(page.locator(".ending")).to_contain_text("Stopped.")
+    press(page, "Retry")
+    expect(answer(page)).to_have_text("Second.")
+    ask(page, "More")
+    expect(page.get_by_role("alert")).to_contain_text("The model is away.")
+    press(page, "Continue")
+    expect(answer(page)).to_have_text("Third.")
+    page.reload()
+    expect(page.locator(".prose")).to_have_text(["Second.", "Third."])
+
+
+def test_a_lost_connection_is_shown_and_loses_nothing(visit):
+    page = visit(Agent(Stalling(["Begun WAIT never", "Finished.", "Back."])))
+    ask(page, "Hello")
+    expect(page.locator(".prose")).to_have_text("Begun")
+    page.server.stop()
+    expect(page.get_by_role("alert")).to_contain_text("The connection was lost.")
+    page.server.start()
+    press(page, "Continue")
+    expect(answer(page)).to_have_text("Finished.")
+    expect(page.get_by_role("alert")).to_have_count(0)
+
+    page.server.stop()
+    ask(page, "Still there?")
+    expect(page.get_by_role("alert")).to_contain_text("The server cannot be reached.")
+    expect(page.locator("#message")).to_have_value("Still there?")
+    page.server.start()
+    page.get_by_role("alert").get_by_role("button", name="Retry").click()
+    expect(answer(page)).to_have_text("Back.")
+
+
+def test_markup_stays_text(visit):
+    @tool(effects="read", description=MARKUP)
+    def echo(text: str, fail: bool = False) -> str:
+        if fail:
+            raise ToolError(text)
+        return text
+
+    here = "/health"  # nothing may fetch it, or link to it
+    reply = (
+        f"{MARKUP}\n\n[a](javascript:alert(1)) [b](data:text/html,x) [c]({here}) ![d]({here}) **注意：**小心\n\n"
+        "[safe](https://example.invalid/a) ![chart](https://example.invalid/b.png)\n\n"
+        f"| n |\n|--:|\n| 1 |\n\n```html\n{MARKUP}\n```"
+    )
+    calls = [Call("echo", {"text": MARKUP, "fail": fail}) for fail in (False, True)]
+    page = visit(Agent(ScriptedModel([calls, reply]), tools=[echo]))
+    ask(page, MARKUP)
+    expect(answer(page).locator("p").first).to_have_text(MARKUP)
+    expect(page.locator("pre")).to_have_text([MARKUP] * 3)
+    expect(page.locator(".question")).to_have_text(MARKUP)
+    expect(page.locator("#conversations a")).to_have_text(MARKUP)
+    expect(page.locator("#tools .hint")).to_have_text(MARKUP)
+    expect(page.locator("body script, img:not(.brand img), b:text-is('bold')")).to_have_count(0)
+    links = answer(page).locator("a").evaluate_all("links => links.map(a => [a.href, a.rel])")
+    assert links == [[f"https://example.invalid/{end}", "noopener noreferrer"] for end in ("a", "b.png")]
+    expect(answer(page).locator("strong")).to_have_text("注意：")
+    expect(answer(page).locator("td")).to_have_css("text-align", "right")
+
+
+def test_an_answer_shows_only_as_its_filter_leaves_it_and_notices_show(visit):
+    @tool(effects="read")
+    def dump() -> str:
+        """Return a long text."""
+        return "word " * 5000
+
+    model = ScriptedModel([Call("dump"), "The code is 4711."])
+    page = visit(Agent(model, tools=[dump], on_answer=lambda text: text.replace("4711", "hidden")))
+    ask(page, "The code?")
+    expect(answer(page)).to_have_text("The code is hidden.")
+    expect(page.locator(".note")).to_contain_text("characters from dump")
+    assert "4711" not in page.locator("#thread").text_content()
+
+
+def test_chinese_on_a_phone_with_an_input_method(visit):
+    model = ScriptedModel(["好的。" + "长" * 80 + "\n\n```\n" + "x" * 300 + "\n```"])
+    page = visit(Agent(model), view={"locale": "zh-CN", "viewport": {"width": 360, "height": 700}})
+    box = page.get_by_role("textbox", name="消息")
+    box.fill("你好")
+    devtools = page.context.new_cdp_session(page)
+    devtools.send("Input.imeSetComposition", {"text": "shijie", "selectionStart": 6, "selectionEnd": 6})
+    devtools.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": "Enter", "windowsVirtualKeyCode": 13})
+    devtools.send("Input.insertText", {"text": "世界"})
+    # Safari's order: the composition has ended, and only the key code tells.
+    devtools.send("Input.dispatchKeyEvent", {"type": "rawKeyDown", "key": "Enter", "windowsVirtualKeyCode": 229})
+    box.press("Shift+Enter")
+    page.keyboard.insert_text("再见")
+    box.press("Enter")
+    expect(answer(page)).to_contain_text("好的。")
+    assert [request.messages[-1].text for request in model.requests] == ["你好世界\n再见"]
+    assert page.locator("#scroller").evaluate("node => node.scrollWidth <= node.clientWidth")
+
+    press(page, "显示对话记录")
+    press(page, "English")
+    press(page, "Theme: as the system")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Show conversations")).to_be_focused()
+    page.reload()
+    expect(page.get_by_role("button", name="Good answer")).to_be_visible()
+    expect(page.locator("html")).to_have_css("color-scheme", "dark")
+
+
+def test_files_are_chosen_pasted_and_dropped_and_results_show_inline(visit):
+    @tool(effects="read")
+    def draw() -> dict:
+        """Make a picture and a sound."""
+        with wave.open(buffer := io.BytesIO(), "wb") as sound:
+            sound.setparams((1, 2, 8000, 0, "NONE", ""))
+            sound.writeframes(bytes(16000))
+        return {"picture": Image(picture(), name="made.png"), "sound": Audio(buffer.getvalue(), name="made.wav")}
+
+    model = ScriptedModel([Call("draw"), "Here."])
+    page = visit(Agent(model, tools=[draw]), limits=Limits(upload_bytes=10_000))
+    chosen = [upload("photo.png", picture()), upload("spare.txt", b"x"), upload("big.pdf", bytes(10_001))]
+    page.locator("#files").set_input_files(chosen)
+    expect(page.get_by_role("alert")).to_contain_text("big.pdf: The file is over the limit of 0.01 MB.")
+    press(page, "Remove spare.txt")
+    page.evaluate(
+        """() => {
+          const holding = (name, data = new DataTransfer()) => data.items.add(new File([name], name)) && data;
+          document.dispatchEvent(new ClipboardEvent("paste", { clipboardData: holding("笔记.txt") }));
+          document.dispatchEvent(new DragEvent("drop", { dataTransfer: holding("table.csv") }));
+        }"""
+    )
+    ask(page, "Look.")
+    expect(answer(page)).to_have_text("Here.")
+    assert [file.name for file in model.requests[0].messages[-1].files] == ["photo.png", "笔记.txt", "table.csv"]
+    expect(page.locator("#attachments li")).to_have_count(0)
+    expect(page.locator(".question img")).to_have_js_property("naturalWidth", 40)
+    expect(page.locator(".step audio")).to_have_js_property("duration", 1)
+    press(page, "View made.png")
+    expect(page.locator("dialog img")).to_have_js_property("naturalWidth", 40)
+
+
+@pytest.mark.real
+def test_an_uploaded_photo_goes_through_real_detection(visit):
+    def script(request):
+        last = request.messages[-1]
+        return Call("object_detection", {"image": last.files[0].handle}) if last.role == "user" else last.text
+
+    page = visit(Agent(ScriptedModel(script), tools=["ObjectDetection"]))
+    page.locator("#files").set_input_files(str(files("skimage") / "data" / "coffee.png"))  # CC0, by Rachel Michetti
+    ask(page, "What is in this photo?")
+    expect(answer(page)).to_contain_text("cup (", timeout=300_000)  # the first call downloads the detector
+    expect(page.get_by_alt_text("coffee-boxes.jpg")).to_have_js_property("naturalWidth", 600)
+    expect(page.locator(".call pre")).to_contain_text('"label": "cup"')
+
+
+def test_the_choice_of_model_strategy_instructions_and_tools_is_used_and_kept(visit):
+    other = ScriptedModel(["Ahoy.", "Final Answer: Aye."])
+    page = visit(Offer(Agent(ScriptedModel([]), tools=[find_train]), models={"other": other}, tools=[seats]))
+    page.get_by_label("Model", exact=True).select_option("other")
+    page.get_by_label("Instructions").fill("Talk like a sailor.")
+    page.get_by_role("checkbox", name="find_train").uncheck()
+    page.get_by_label("Find a tool").fill("free SEATS")
+    page.get_by_role("checkbox").check()
+    page.reload()
+    expect(page.locator("#summary")).to_have_text("other1 tool")
+    ask(page, "Hello")
+    expect(answer(page)).to_have_text("Ahoy.")
+    assert other.requests[0].messages[0].text == "Talk like a sailor."
+    assert [offered.name for offered in other.requests[0].tools] == ["seats"]
+    page.get_by_label("Strategy").select_option("react")
+    ask(page, "Again")
+    expect(answer(page)).to_have_text("Aye.")
+
+
+def test_a_tool_is_tried_alone_in_a_form_from_its_schema(visit):
+    class Address(BaseModel):
+        street: str
+
+    @tool(approval=True)
+    def order(
+        title: str,
+        type: Literal["small", "large"],
+        count: int,
+        day: date,
+        items: list[str],
+        to: Address,
+        photo: Image,
+        gift: bool = False,
+        note: str | None = None,
+    ) -> list:
+        """Order prints."""
+        return [title, type, count, day, items, to.street, photo.name, gift, note]
+
+    page = visit(Agent(ScriptedModel([]), tools=[order]))
+    press(page, "Try order")
+    form = page.get_by_role("dialog", name="order")
+    for name, text in {"title": "[4, 5]", "count": "0", "day": "2031-05-04", "items": "a\nb", "to": "{"}.items():
+        form.get_by_label(name, exact=True).fill(text)
+    form.get_by_label("type").select_option("large")
+    form.get_by_label("gift").select_option("Yes")
+    form.get_by_label("photo").set_input_files(upload("me.png", picture()))
+    press(page, "Approve and run")
+    expect(form.get_by_role("alert")).to_contain_text("to: This is not valid JSON")
+    form.get_by_label("to", exact=True).fill('{"street": "Elm"}')
+    form.get_by_label("title").press("Enter")
+    result = json.loads(form.locator("pre").text_content())
+    assert result == ["[4, 5]", "large", 0, "2031-05-04", ["a", "b"], "Elm", "me.png", True, None]
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("button", name="Try order")).to_be_focused()
+
+
+def test_a_token_is_asked_for_and_kept_from_scripts(visit, tmp_path):
+    secret = Tokens(Store(tmp_path / "runs.db")).create("page")
+    page = visit(Agent(ScriptedModel(["Hello."])), require_token=True)
+    page.get_by_label("Token", exact=True).fill("wrong")
+    press(page, "Sign in")
+    expect(page.get_by_role("alert")).to_contain_text("unknown or revoked")
+    page.get_by_label("Token", exact=True).fill(secret)
+    press(page, "Sign in")
+    expect(page.locator("#summary b")).to_be_visible()
+    ask(page, "Hi")
+    expect(answer(page)).to_have_text("Hello.")
+    assert secret not in page.evaluate("document.cookie + JSON.stringify(localStorage)") + page.content()
+    press(page, "Sign out")
+    expect(page.get_by_role("dialog", name="This server needs a token")).to_be_visible()
+
+
+def test_every_string_has_both_languages():
+    lines = [line for line in (PAGE / "js" / "strings.js").read_text("utf-8").splitlines() if line.startswith("  ")]
+    pairs = [json.loads(line.split(": ", 1)[1].rstrip(",")) for line in lines]
+    assert pairs and all(
+        english != chinese and english.count("{}") == chinese.count("{}") for english, chinese in pairs
+    )
