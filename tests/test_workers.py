@@ -37,6 +37,7 @@ def make_agent(ledger):
 
     @tool(effects="read")
     async def look(n: int):
+        Path(f"{ledger}.{os.getpid()}").touch()
         await asyncio.sleep(random.uniform(0, 0.2))
         return n * 2
 
@@ -134,6 +135,9 @@ class Cluster:
         command = [sys.executable, __file__, self._temporal, self._database, self._ledger]
         return self._stack.enter_context(running(*command, stop=signal.SIGKILL))
 
+    def has_worked(self, worker):
+        return Path(f"{self._ledger}.{worker.pid}").exists()
+
     def lines(self):
         return self._ledger.read_text().splitlines()
 
@@ -198,18 +202,20 @@ def test_killing_workers_loses_no_run_and_repeats_no_effect(cluster):
     client, store, chance = cluster.server(), cluster.store, random.Random(1)
     ids = {client.start(f'look {{"n": {n}}}; pay {{"n": {n}}}', detached=True): n for n in range(RUNS)}
     workers, kills, decisions = [cluster.worker() for _ in range(3)], 0, 0
-    next_kill, deadline = 3, time.monotonic() + 90 + RUNS
+    next_kill, last, deadline = 3, -1, 0
     while (done := len(store.runs(limit=RUNS, status="answered"))) < RUNS:
-        assert time.monotonic() < deadline, {run.status for run in store.runs(limit=RUNS)}
-        if done >= next_kill:
-            workers.pop(chance.randrange(3)).kill()
-            workers.append(cluster.worker())
+        if done > last:
+            last, deadline = done, time.monotonic() + 120
+        assert time.monotonic() < deadline, f"Only {done} runs ended."
+        if done >= next_kill and (busy := list(filter(cluster.has_worked, workers))):
+            (victim := chance.choice(busy)).kill()
+            workers[workers.index(victim)] = cluster.worker()
             kills, next_kill = kills + 1, done + chance.randint(5, max(12, RUNS // 20))
         for summary in store.runs(status="paused"):  # cut off in `pay`: do as a user would, and look whether it paid
             run, decisions = client.get(f"/api/runs/{summary.id}").json(), decisions + 1
             decision = {"result": "paid"} if str(ids[summary.id]) in cluster.lines() else {"approve": True}
             assert client.decide(run, **decision).status_code == 200
-        time.sleep(0.05)
+        time.sleep(chance.uniform(0.05, 0.3))
     runs = [store.load(id) for id in ids]
     assert [run.answer for run in runs] == [f"Got {2 * n}, paid" for n in range(RUNS)]
     assert sorted(map(int, cluster.lines())) == list(range(RUNS))

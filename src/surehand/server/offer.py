@@ -88,7 +88,7 @@ class Offer:
         """Only names come from a client, and each is looked up. None is ever loaded."""
         usual = tuple(name for name in self._default.tools if allowed is None or name in allowed)
         given = {name: value for name in vars(self._default) if (value := wanted.get(name)) is not None}
-        values = vars(self._default) | {"tools": usual} | given
+        values: dict[str, Any] = vars(self._default) | {"tools": usual} | given
         for kind, offered in (("model", self._models), ("strategy", self._strategies)):
             if values[kind] not in offered:
                 name = values[kind][:100]

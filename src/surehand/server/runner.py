@@ -13,6 +13,7 @@ from ..agent.journal import Journal
 from ..core.errors import StoreError
 from ..core.events import Ended, Event, Text
 from ..core.run import Live, Run
+from ..core.values import clean
 from ..store import Store
 from ..store.database import Conflict
 from .metrics import Metrics
@@ -25,6 +26,7 @@ if TYPE_CHECKING:
 CONVERSATIONS = 256  # whose tools keep their state between turns
 _PING = 15  # seconds
 _POLL = 0.2  # seconds between looks at a log that a worker writes
+_TEXT = Text("").to_dict()
 _log = logging.getLogger("surehand.server")
 
 
@@ -32,13 +34,13 @@ class _Active:
     """Followers read the run itself, so a slow one costs no memory."""
 
     task: "asyncio.Task[None]"
+    timer: asyncio.TimerHandle
 
     def __init__(self, run: Run) -> None:
         self.run = run
         self.draft: list[str] = []  # the reply in progress
         self.changed = asyncio.Event()
         self.followers, self.seen = 0, time.monotonic()
-        self.timer: asyncio.TimerHandle | None = None
 
     def wake(self) -> None:
         self.changed.set()
@@ -52,15 +54,10 @@ class _Active:
                 changed, batch = self.changed, numbered(self.run, position)
                 position, sent, draft = position + len(batch), sent if draft is self.draft else 0, self.draft
                 if len(draft) > sent:
-                    batch.append(Text("".join(draft[sent:])).to_dict() | {"whole": not sent})
+                    batch.append(_TEXT | {"text": clean("".join(draft[sent:])), "whole": not sent})
                     sent = len(draft)
-                if batch:
-                    yield batch
-                try:
-                    async with asyncio.timeout(_PING):
-                        await changed.wait()
-                except TimeoutError:
-                    yield []
+                yield batch
+                await changed.wait()
             await asyncio.sleep(0)  # until the runner has let go of it
         finally:
             self.followers, self.seen = self.followers - 1, time.monotonic()
@@ -108,8 +105,7 @@ class Runner:
         active = self._active[run.id] = _Active(run)
         active.task = asyncio.create_task(self._advance(journal, active))
         active.task.add_done_callback(lambda _: self._release(journal, active))
-        if not detached:
-            self._mind(active)
+        self._mind(active, detached)
 
     async def _advance(self, journal: Journal, active: _Active) -> None:
         try:
@@ -133,19 +129,19 @@ class Runner:
         self._places.taken -= 1
         del self._active[run.id]
         active.wake()
-        if active.timer:
-            active.timer.cancel()
+        active.timer.cancel()
         if active.task.cancelled() and not isinstance(run.events[-1], Ended):  # before its first step
             with suppress(StoreError):
                 journal.log(Ended("cancelled", "The run was cancelled.", "", run))
         if isinstance(run.events[-1], Ended):
             self._metrics.event(run.events[-1])
 
-    def _mind(self, active: _Active) -> None:
-        """Free the model once nobody has followed the run for the grace period."""
-        left = self._grace - (0 if active.followers else time.monotonic() - active.seen)
+    def _mind(self, active: _Active, detached: bool) -> None:
+        """Keep silent streams alive, and free the model once nobody has followed the run for the grace period."""
+        active.wake()
+        left = self._grace - (0 if detached or active.followers else time.monotonic() - active.seen)
         if left > 0:
-            active.timer = asyncio.get_running_loop().call_later(left, self._mind, active)
+            active.timer = asyncio.get_running_loop().call_later(min(left, _PING), self._mind, active, detached)
         else:
             active.task.cancel()
 
@@ -176,7 +172,7 @@ class Runner:
             raise
 
     def follow(self, id: str, position: int) -> AsyncGenerator[list[dict[str, Any]], None]:
-        """A running run's events from `position`, in batches. An empty one marks a long silence."""
+        """A running run's events from `position`, in batches. An empty one is a sign of life."""
         return self._active[id].follow(position) if id in self._active else self._poll(id, position)
 
     async def _poll(self, id: str, position: int) -> AsyncGenerator[list[dict[str, Any]], None]:

@@ -10,7 +10,7 @@ from fastapi.responses import FileResponse, JSONResponse, StreamingResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..core.errors import SurehandError
-from ..core.events import CallFinished, Event, Nested, Said
+from ..core.events import CallFinished, Ended, Event, Nested, Said
 from ..core.media import File
 from ..core.run import Run
 from .files import Files, download
@@ -69,7 +69,8 @@ async def _stream(service: Service, id: str, position: int) -> AsyncIterator[str
                 async for batch in batches:
                     position += sum("position" in event for event in batch)
                     yield "".join(_frame(event_view(id, event)) for event in batch) or ": ping\n\n"
-            run = service.runner.load(id)
+            if not isinstance(run.events[-1], Ended):  # it is a copy of a worker's run
+                run = service.runner.load(id)
         rest = [event_view(id, event) for event in numbered(run, position)]
         yield "".join(map(_frame, [*rest, {"type": "closed", "run": service.view(run)}]))
 

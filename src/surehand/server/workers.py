@@ -11,10 +11,11 @@ from datetime import timedelta
 from temporalio import activity
 from temporalio.client import Client
 from temporalio.envconfig import ClientConfig
-from temporalio.exceptions import ApplicationError, WorkflowAlreadyStartedError
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory, WorkflowAlreadyStartedError
 from temporalio.service import RPCError
 from temporalio.worker import Worker
 
+from .. import __version__
 from ..agent import Agent
 from ..agent.journal import Journal, drain
 from ..core.errors import StoreError, SurehandError, UsageError
@@ -98,7 +99,8 @@ class Workers:
             try:
                 await _advance(offer, opened, job)
             except StoreError as error:  # the next attempt reads the log anew
-                raise ApplicationError(str(error)) from None
+                _log.warning("%s", error)
+                raise ApplicationError(str(error), category=ApplicationErrorCategory.BENIGN) from None
 
         client = await self._connect()
         await offer._agent.model.load()
@@ -107,6 +109,7 @@ class Workers:
             task_queue=self._queue,
             workflows=[Advance],
             activities=[advance],
+            build_id=__version__,  # or the SDK takes seconds to hash every loaded module
             max_concurrent_activities=runs,
             max_concurrent_workflow_tasks=2,  # any more would only wait here, until they time out
             max_cached_workflows=0,  # or a workflow would wait for the worker that has died
