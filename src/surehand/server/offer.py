@@ -95,7 +95,8 @@ class Offer:
                 raise UsageError(f"This server offers no {kind} {name!r}. {suggest(name, offered)}")
         tools = {self._tool(name, allowed).name for name in values["tools"]}
         # In the operator's order, so that equal choices share a cached prompt.
-        return Choice(**values | {"tools": tuple(name for name in self._tools if name in tools)})
+        values["tools"] = tuple(name for name in self._tools if name in tools)
+        return Choice(**values)
 
     def _make(self, choice: Choice) -> Agent:
         agent = copy.copy(self._agent)
