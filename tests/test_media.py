@@ -64,6 +64,7 @@ PICTURES = {
     "exif": lambda: turned("JPEG"),
     "exif tiff": lambda: turned("TIFF"),
     "heic": heic,
+    "avif": lambda: saved(quarters(), "AVIF"),
     "cmyk": lambda: saved(quarters().convert("CMYK"), "JPEG"),
 }
 SOUNDS = {
@@ -72,6 +73,7 @@ SOUNDS = {
     "24-bit": ("wav", "pcm_s24le", 48000),
     "mp3": ("mp3", "mp3"),
     "m4a": ("ipod", "aac"),
+    "aiff": ("aiff", "pcm_s16be"),
     "flac": ("flac", "flac"),
     "opus": ("ogg", "libopus", 48000),
 }

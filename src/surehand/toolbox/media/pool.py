@@ -43,7 +43,7 @@ class Pool:
         """`load` gives the model and its size in bytes. A model in use stays, whatever the budget."""
         key = (kind, name, device)
         with self._lock:
-            entry = self._entries[key] = self._entries.pop(key, None) or _Entry()
+            entry = self._entries[key] = self._entries.pop(key, _Entry())
             entry.users += 1
         try:
             with entry.lock:
