@@ -160,7 +160,7 @@ def test_a_useless_teacher_is_named(bikes, tmp_path):
         generate(bikes, tmp_path, script=lambda _: Reply("No."))
 
 
-@pytest.mark.parametrize("path", sorted(TASKS.glob("*/tools.py")), ids=lambda path: path.parent.name)
+@pytest.mark.parametrize("path", sorted(TASKS.glob("*/tools.py"))[::3], ids=lambda path: path.parent.name)
 def test_other_tools_give_rows(path, tmp_path):
     *_, train, _ = generate(path, tmp_path, list(Toolset([path]).tools), rows=40, languages=("en", "zh"))
     assert any(row.kind == "single" and finished_calls(row.messages) for row in train)

@@ -25,7 +25,7 @@ _ATTEMPTS = 30
 
 @dataclass(frozen=True)
 class Order:
-    rows: int = 400
+    rows: int = 300
     wordings: int = 5
     languages: tuple[str, ...] = ("en",)
     instructions: str = ""

@@ -99,7 +99,7 @@ def slots(call: Call) -> dict[str, Any] | None:
 
 def _variants(world: World, route: Route) -> list[dict[str, Any]]:
     """The arguments that a wording fixes: each of a few choices, or each example's."""
-    options = defaultdict(list)
+    options = defaultdict[str, list[Any]](list)
     for name in [route.start, *(link.target for link in route.links)]:
         for parameter in world.cards[name].required:
             if parameter in route.given(world) and not is_variable(parameter):

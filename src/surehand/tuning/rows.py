@@ -37,8 +37,8 @@ def check(row: Row) -> Row:
     if "assistant" in roles[: roles.index("user")]:
         raise ValueError("a reply comes before the user's first message")
     for message in row.messages:
-        if message.role == "assistant" and not (message.calls or message.text.strip()):
-            raise ValueError("a reply is empty")
+        if message.role in ("user", "assistant") and not (message.calls or message.text.strip()):
+            raise ValueError(f"a message of the {message.role} is empty")
         for call in message.calls if message.role == "assistant" else ():
             if call.name not in tools:
                 raise ValueError(f"it calls {call.name!r}, which is not among its tools. {suggest(call.name, tools)}")

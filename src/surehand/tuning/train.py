@@ -18,7 +18,7 @@ from .rows import Row, write_text
 from .tokens import Encoder, Pack, pack
 
 ROUND = 4  # steps between readings of the prefix, and between checkpoints
-PACK = 400  # tokens in a step, the prefix apart
+PACK = 400  # a step takes rows until it has this many tokens, the prefix apart
 log = logging.getLogger("surehand")
 
 
