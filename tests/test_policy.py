@@ -278,3 +278,33 @@ def test_any_result_can_be_judged(question, result, answer, name):
     assert check_condition(evidence) in ("none", "unchecked", "true", "false", "unclear")
     assert (next_page(evidence) or Call("find_plant")).name == "find_plant"
     assert isinstance(left_out(evidence, answer, True), str)
+
+
+def test_a_key_in_an_answer_is_looked_up_first():
+    evidence = seen("How wet is the soil around P-17?", PLANT)
+    assert [c.tool.name for c in steps.look_ups_of(evidence, "It is in B-4.")] == ["soil_moisture"]
+    assert not steps.look_ups_of(evidence, "It is 62 tall, in B-4.")
+    assert not steps.look_ups_of(seen("What is the bed number of P-17?", PLANT), "It is B-4.")
+
+
+def test_each_line_of_a_listing_is_a_record():
+    listing = Call("find_plant", {"name": "rose"}, result="P-1 red rose\nP-2 wild rose")
+    evidence = seen("How tall is the wild rose?", listing)
+    assert verdict(evidence, Call("get_plant", {"plant_id": "P-1"})) == "mistyped"
+
+
+def test_a_remark_neither_calls_nor_orders():
+    assert steps.is_chat(seen("Evening! That was a long week. See you soon."))
+    assert not steps.is_chat(seen("Evening! The soil is dry.")) and not steps.is_chat(seen("Hi, fetch the hose."))
+    assert verdict(seen("P-17 is looking tired.", PLANT), WATER) == "unrequested"
+
+
+def test_offsets_page_on():
+    listing = Tool.from_function(lambda offset=0: None, name="list_beds")
+    page = Call("list_beds", {}, result={"total": 3, "items": ["north", "east"]})
+    assert next_page(Evidence(conversation("Is there a shady one?", page), [listing])).arguments == {"offset": 2}
+
+
+def test_a_shortlist_keeps_a_modules_tools_together():
+    others = [Tool(f"report_{i}", f"Summarise ledger number {i}.", {"properties": {}}) for i in range(200)]
+    assert shortlist(conversation("Is it wet? Tell me the moisture."), others + TOOLS, 2000)[1] == tuple(TOOLS)

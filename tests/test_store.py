@@ -189,3 +189,11 @@ def test_the_command_line_pauses_lists_resumes_and_exports(tmp_path, serve, caps
     assert json.loads(command("runs", "export", "--format", "openai")[1])["messages"][-1]["content"] == "paid 2"
     assert command("runs", "delete", id, "typo")[0] == 2 and command("runs", "delete", id)[0] == 0
     assert command("runs", "list", "--json") == (0, "[]\n")
+
+
+def test_a_typed_answer_needs_its_type_again(tmp_path):
+    agent = Agent(ScriptedModel(["[1, 2]"]), store=tmp_path / "runs.db")
+    run = agent.run("Two numbers?", output=list[int])
+    assert agent.resume(run.id, output=list[int]).output == [1, 2]
+    with pytest.raises(UsageError, match="output="):
+        agent.resume(run.id)

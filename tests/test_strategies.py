@@ -179,3 +179,33 @@ def test_strategy_files_are_short_and_import_no_io():
         imported = {a.name for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Import) for a in node.names}
         assert imported <= {"functools", "json", "re"} and "await " not in source, path
         assert path.name == "prompts.py" or source.count("\n") <= 150, path
+
+
+def test_a_plan_keeps_changes_in_order_and_an_answer_is_no_plan():
+    done = []
+    save = tool(lambda text: done.append(text), name="save")
+    plan = '1. `search`({"query": "a"})\n2. save after 1: it\n3. save {"text": "last"}'
+    answer = 'I ran:\n1. save {"text": "last"}'
+    lines = [plan, '2. save {"text": "first"}\n3. save {"text": "last"}', f"Final Answer: {answer}"]
+    run, model = scripted("plan-execute", lines, [search, save])
+    assert (done, run.answer) == (["first", "last"], answer) and "failed" not in model.requests[2].messages[-1].text
+
+
+def test_code_may_catch_many_errors():
+    block = "```Python \nfor n in (0, 0, 0, 0, 1):\n try:\n  print(owner(n))\n except Exception:\n  pass\n```"
+    assert scripted("code", [block, "Done."])[1].requests[1].messages[-1].text == "Output:\n{'name': 'owner 1'}"
+
+
+def test_react_may_retry_an_error_and_must_go_beyond_a_thought():
+    step = "Thought: ask\nAction: owner\nAction Input: 0"
+    run, _ = scripted("react", ["Thought: I should look.", step, step, "**Final Answer:** Nobody."], on_answer=str)
+    assert (len(run.calls), run.answer) == (2, "Nobody.")
+
+
+@pytest.mark.parametrize(
+    ("strategy", "step"), [("code", "```python\ntransfer_to_b()\n```"), ("plan-execute", "1. transfer_to_b {}")]
+)
+def test_a_text_strategy_can_hand_over(strategy, step):
+    other = Agent(name="b", strategy="code")
+    model = ScriptedModel([Reply(step), Reply("Final Answer: B here.")])
+    assert Agent(model, strategy=strategy, handoffs=[other]).run("For B.").answer == "B here."

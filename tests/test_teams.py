@@ -62,3 +62,9 @@ def test_endless_handovers_end():
 def test_a_team_member_needs_a_name():
     with pytest.raises(UsageError, match="name="):
         Agent(tools=[Agent()])
+
+
+def test_a_failed_child_tells_what_it_has_done():
+    child = Agent(ScriptedModel([Call("send")]), tools=[tool(lambda: "sent", name="send")], name="post")
+    run = Agent(ScriptedModel([Call("post", {"question": "Send."}), "Sent."]), tools=[child]).run("Send.")
+    assert run.calls[0].error.endswith("again: send()")

@@ -12,11 +12,11 @@ def test_every_name_loads():
 
 
 def test_aliases_load_and_two_of_one_tool_can_be_offered():
-    names = """python_repl requests requests_get requests_post requests_patch requests_put requests_delete terminal sleep
-    wolfram-alpha google-search google-search-results-json searx-search searx-search-results-json bing-search
-    metaphor-search ddg-search google-serper google-serper-results-json serpapi twilio wikipedia arxiv pupmed human
-    awslambda sceneXplain graphql openweathermap-api dataforseo-api-search dataforseo-api-search-json news-api tmdb-api
-    podcast-api pal-math pal-colored-objects llm-math open-meteo-api""".split()  # noqa: SIM905
+    names = """python_repl requests requests_get requests_post requests_patch requests_put requests_delete terminal
+    sleep wolfram-alpha google-search google-search-results-json searx-search searx-search-results-json bing-search
+    metaphor-search ddg-search google-serper google-serper-results-json serpapi twilio wikipedia arxiv pupmed
+    human awslambda sceneXplain graphql openweathermap-api dataforseo-api-search dataforseo-api-search-json news-api
+    tmdb-api podcast-api pal-math pal-colored-objects llm-math open-meteo-api""".split()  # noqa: SIM905
     assert len({tool.name for tool in load_tools(names) if tool.function}) == len(names)
     assert [tool.name for tool in load_tools(["serpapi", "pupmed"])] == ["web_search", "pubmed"]
 

@@ -81,7 +81,7 @@ class Agent:
         self._strategy, self._toolset = find_strategy(strategy, prompt), Toolset(tools)
         self.handoffs: tuple[Agent, ...] = ()
         self.add_handoffs(*handoffs)
-        self.model, self._borrows_model = resolve_model(model), model is None
+        self.model, self._borrows_model = resolve_model(model), model is None and escalate is None
         if escalate is not None:
             self.model = EscalatingModel(self.model, resolve_model(escalate))
         self._setup: dict[str, Any] = {}  # goes into each stored run
@@ -147,7 +147,7 @@ class Agent:
         if not isinstance(after := self._load(after), Run | list | tuple | None):
             raise UsageError("after= takes an earlier Run, its id, or a list of messages in OpenAI's format.")
         run = self._equip(Run(from_openai(after) if isinstance(after, list | tuple) else after), **options)
-        run._setup = self._setup
+        run._setup = self._setup | ({"typed": True} if run._output_type else {})
         return run, self._opening(
             run, question, list(map(attach, files if isinstance(files, list | tuple) else [files]))
         )
@@ -192,6 +192,10 @@ class Agent:
         """
         by_id, undecided = isinstance(run, str), approve is None and arguments is None and results is None
         found = self._equip(self._load(run), **options)
+        if found._setup.get("typed") and not found._output_type:
+            raise UsageError("This run was asked for a typed answer, and a store keeps no types. Pass output= again.")
+        if found._setup.get("typed") and found.status == "answered":
+            found.output = found._output_type.parse(found.answer)
         if undecided and found.status in ("cancelled", "failed") and isinstance(found.events[0], Said):
             first: Event = Notice("The run was resumed.")  # its place in the log fences off any other writer
         elif undecided and by_id:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from ..core.errors import ToolError
-from ..core.events import CallFinished, CallStarted, Ended, Event, Nested, Notice
+from ..core.events import CallFinished, CallStarted, Ended, Event, Nested, Notice, Said
 from ..core.excerpt import excerpt, result_budget
 from ..core.media import File
 from ..core.messages import Call, current_turn, files_of, finished_calls
@@ -91,7 +91,8 @@ class Caller:
                 raise ToolError("This call was interrupted and may have taken effect. Do not try it again.")
             raise ToolError("The user rejected this call. Do not try it again.")
         bound, tool = self._toolset.bind(call, context), self._toolset.tools[call.name]
-        if tool not in self._request.callable:
+        planned = (own.id for e in self._run.events if isinstance(e, Said) and e.planned for own in e.message.calls)
+        if tool not in self._request.callable and call.id not in planned:
             raise ToolError(f"{call.name} cannot be called again. Answer with what you have.")
         if tool.effects not in REPEATABLE and any(
             (done.name, done.arguments) == (call.name, call.arguments) and (done.error or "").startswith(TIMED_OUT)
@@ -114,7 +115,10 @@ class Caller:
                     yield Nested(call.id, event)
         if child.status == "paused":
             raise Pause(child.reason)
-        done = replace(call, result=child.answer) if child.status == "answered" else replace(call, error=child.reason)
+        reads = {own.name for own in tool.agent.tools if own.effects == "read"}
+        made = ", ".join(str(own) for own in child.calls if own.name not in reads and own.error is None)
+        error = child.reason + (f" These calls were made, so do not ask for them again: {made}" if made else "")
+        done = replace(call, result=child.answer) if child.status == "answered" else replace(call, error=error)
         for event in self._report(done, 0.0, child.files):
             yield event
 

@@ -39,11 +39,13 @@ async def compact(run: Run, overflow: ContextOverflow, model: Model, summarise: 
     """Halve the history, or else the results. Each compaction costs a re-read, so it is a large one."""
     messages = run.messages
     starts = [i for i, message in enumerate(messages) if message.role == "user"]
-    summary = next((m.text.removeprefix(SUMMARY) for m in messages[:2] if m.text.startswith(SUMMARY)), "")
+    summary = next(
+        (m.text.removeprefix(SUMMARY) for m in messages if m.role == "note" and m.text.startswith(SUMMARY)), ""
+    )
     if len(starts) > 1 and estimate_tokens(messages[starts[-1]].text) < model.context:
         turns = len(starts) // 2
         dropped = tuple(messages[i].text[:60] for i in starts[:-turns])
-        summary = await _summary(model, messages[: starts[-turns]]) if summarise else ""
+        summary = (await _summary(model, messages[: starts[-turns]]) or summary) if summarise else ""
         return Compacted(turns, None, dropped, summary)
     largest = max((estimate_tokens(m.text) for m in current_turn(messages) if m.role == "tool"), default=0)
     earlier = [e.result_tokens for e in run.events if isinstance(e, Compacted) and e.result_tokens]

@@ -11,6 +11,10 @@ from ..core.schema import lean
 from ..core.signature import explain
 
 
+def unfenced(text: str) -> str:
+    return fenced[1] if (fenced := re.fullmatch(r"```\w*\n(.*)```", text.strip(), re.DOTALL)) else text
+
+
 class Output:
     def __init__(self, kind: Any) -> None:
         try:
@@ -22,9 +26,8 @@ class Output:
         self.prompt = f"Give the answer as JSON only, following this schema: {shown}"
 
     def parse(self, text: str) -> Any:
-        fenced = re.fullmatch(r"```\w*\n(.*)```", text.strip(), re.DOTALL)
         try:
-            return self._adapter.validate_json(fenced[1] if fenced else text)
+            return self._adapter.validate_json(unfenced(text))
         except pydantic.ValidationError as error:
             is_json = error.errors()[0]["type"] != "json_invalid"
             raise ToolError(f"{explain(error)}. {self.prompt}" if is_json else self.prompt) from error

@@ -23,6 +23,10 @@ from ..core.tools import Context, Tool
 TIMED_OUT = "Timed out"
 
 
+def _is_foreign(value: Any) -> bool:
+    return not inspect.isclass(value) and adopt(value) is not None
+
+
 class Toolset:
     def __init__(self, sources: Iterable[Any]) -> None:
         self.tools: dict[str, Tool] = {}
@@ -39,7 +43,7 @@ class Toolset:
         if isinstance(source, Tool):
             self.add(source)
         elif isinstance(source, os.PathLike) or (isinstance(source, str) and source.endswith(".py")):
-            for function in load_file(Path(source).expanduser()):
+            for function in load_file(Path(source).expanduser(), _is_foreign):
                 self._take(function)
         elif isinstance(source, str):
             self.add(self._named.get(source) or load_tools(source)[0])

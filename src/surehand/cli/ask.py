@@ -4,6 +4,7 @@ import argparse
 import functools
 import json
 import logging
+import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -86,7 +87,11 @@ def _turn(agent: Agent, trace: Trace, start: Callable[[], Run], yes: bool) -> Ru
             try:
                 run = _decide(agent, run, yes)
             except EOFError:
-                later = f"Decide with: surehand resume {run.id}" if agent.store else "Answer on a terminal"
+                later = (
+                    f"Decide with: surehand resume {run.id} (with the same --store, if you gave one)"
+                    if agent.store
+                    else "Answer on a terminal"
+                )
                 say(f"paused: {run.reason} {later}, or pass --yes.", "33", 2000)
                 break
     except KeyboardInterrupt:
@@ -99,7 +104,7 @@ def _turn(agent: Agent, trace: Trace, start: Callable[[], Run], yes: bool) -> Ru
 def _agent(args: argparse.Namespace, trace: Trace) -> Agent:
     store = None if args.no_store else args.store or agent_options(args).get("store") or default_store()
     agent = make_agent(args, make_model(args), on_event=trace, store=store)
-    agent._setup = {"flags": flags(args)}
+    agent._setup = {"flags": flags(args), "folder": os.getcwd()}
     return agent
 
 
@@ -121,6 +126,10 @@ def _resume(args: argparse.Namespace) -> int:
         raise UsageError(
             f"A program began run {args.id}, so only it has the tools. Call agent.resume({args.id!r}) there."
         )
+    try:
+        os.chdir(folder := stored._setup.get("folder", "."))  # a call's relative paths were meant for there
+    except OSError as error:
+        raise UsageError(f"Run {args.id} began in {folder}, which is gone. Restore that folder.") from error
     decision = {"approve": args.approve, "arguments": args.arguments and _edits(args.arguments)}
     if args.result is not None:
         decision["results"] = {call.id: args.result for call in stored.pending}
@@ -130,6 +139,9 @@ def _resume(args: argparse.Namespace) -> int:
             argparse.Namespace(**dict.fromkeys(FLAGS) | stored._setup["flags"]),
         )
         agent = make_agent(begun, make_model(begun), on_event=trace, store=store)
+        if chosen := stored._setup.get("choice"):  # a server's client may have had only some of a file's tools
+            tools = [tool for tool in agent.tools if tool.name in chosen["tools"]]
+            agent = make_agent(begun, agent.model, on_event=trace, store=store, tools=tools)
         run = _turn(agent, trace, lambda: agent.resume(args.id, **decision), args.yes)
         if trace.ended is None and not run.pending:  # it was over already
             trace(run.events[-1])

@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any, TextIO
 
 from ..agent import Agent
+from ..core.errors import UsageError
 from ..models import Model, RemoteModel, local_model
 from ..models.escalating import EscalatingModel
 from ..strategies.registry import NAMES
@@ -65,6 +66,8 @@ def make_model(args: argparse.Namespace, **embedded: Any) -> Model:
 
     def make(name: str | Model) -> Model:
         if isinstance(name, Model):
+            if options or args.threads:
+                raise UsageError(f"{args.agent} sets the model's options. Change them there, or pass --model too.")
             return name
         if name.startswith(("http://", "https://")):
             return RemoteModel(name, **options)

@@ -51,9 +51,11 @@ def _text(content: Any) -> str:
 def _call(data: dict[str, Any], taken: set[str]) -> Call:
     function, given = data["function"], str(data.get("id") or "")
     arguments = function.get("arguments") or {}
-    arguments = json.loads(arguments) if isinstance(arguments, str) else arguments
-    if not (isinstance(arguments, dict) and isinstance(function["name"], str)):
-        raise ValueError("a call needs a name, and a JSON object of arguments")
+    with suppress(ValueError, TypeError):
+        arguments = json.loads(arguments)
+    arguments = arguments if isinstance(arguments, dict) else {"arguments": arguments}  # as some model once wrote them
+    if not isinstance(function["name"], str):
+        raise ValueError("a call's name must be text")
     taken.add(own := given if given and given not in taken else new_call_id())
     return Call(function["name"], arguments, own, towards=given.partition("_for_")[2] or None)
 

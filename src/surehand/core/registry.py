@@ -61,7 +61,7 @@ def tool_names() -> list[str]:
 
 
 def load_tool(name: str, /, **options: Any) -> Tool:
-    """A built-in tool, callable directly or by an agent. `name`, `description`, `approval` and `timeout` work for all."""
+    """A tool to call, or to give to an agent. `name`, `description`, `approval` and `timeout` work for all."""
     from pkgutil import resolve_name
 
     if (item := catalogue().get(name)) is None:

@@ -9,7 +9,7 @@ from .errors import ModelError
 from .events import CallFinished, CallStarted, Compacted, Decided, Ended, Event, HandedOver, Nested, Said, Status, Usage
 from .excerpt import excerpt
 from .media import File
-from .messages import Call, Message, open_calls
+from .messages import Call, Message, current_turn, open_calls
 from .openai import to_openai
 from .values import jsonable
 
@@ -72,6 +72,8 @@ class Run:
             case HandedOver(agent, call_id):  # the new agent sees the question, and not how it got here
                 self.agent = agent
                 self._rewrite(call_id, [])
+                asked = len(self._messages) - len(current_turn(self._messages)) + 1
+                self._messages[asked:] = [message for message in self._messages[asked:] if message.calls]
             case Nested(call_id, inner):
                 self._child(call_id)._append(inner)
             case Compacted():
@@ -91,7 +93,7 @@ class Run:
     def _compact(self, event: Compacted) -> None:
         starts = [i for i, message in enumerate(self._messages) if message.role == "user"]
         question, limit = self._messages[starts[-1]].text, event.result_tokens
-        head = [message for message in self._messages[:1] if message.role == "system"]
+        head = [message for message in self._messages[: starts[-event.turns]] if message.role == "system"]
         self._messages = (
             head
             + [Message("note", SUMMARY + event.summary)] * bool(event.summary)

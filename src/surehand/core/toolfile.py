@@ -14,8 +14,11 @@ from .toolkits import offered
 from .tools import MARK
 
 
-def load_file(path: Path) -> list[Callable[..., Any]]:
-    """Run a Python file, and return its `@tool` functions or, if it has none, its public functions."""
+def load_file(path: Path, is_tool: Callable[[Any], object] = lambda _: False) -> list[Any]:
+    """Run a Python file, and return its `@tool` functions or, if it has none, its public functions.
+
+    The public objects that `is_tool` recognises come too.
+    """
     if not path.is_file():
         raise UsageError(f"There is no tools file at {path}. Check the path.")
     path = path.resolve()
@@ -41,6 +44,7 @@ def load_file(path: Path) -> list[Callable[..., Any]]:
             if hasattr(value, MARK) or (inspect.isroutine(value) and value.__module__ == module.__name__)
         }
     )
+    found |= {name: value for name, value in vars(module).items() if name[0] != "_" and is_tool(value)}
     if not found:
         raise UsageError(f"{path} offers no tools. Define a function in it.")
-    return list(dict.fromkeys(found.values()))
+    return list({id(value): value for value in found.values()}.values())

@@ -132,6 +132,8 @@ class Tool:
         for name, kind in self.media.items():
             if isinstance(values.get(name), str):
                 values[name] = kind.among(context.files, values[name])
+            elif isinstance(values.get(name), list):
+                values[name] = [kind.among(context.files, handle) for handle in values[name]]
         return [], values
 
     @functools.cached_property

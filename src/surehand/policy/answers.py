@@ -36,6 +36,8 @@ def _states(evidence: Evidence, answer: str, clue: Clue) -> bool:
     if isinstance(clue.value, int | float):
         return any(rounds_to(clue.value, figure) for figure in FIGURE.findall(answer))
     new, said = content(str(clue.value)) - terms(evidence.question), terms(answer)
+    if clock := re.fullmatch(r"\d?\d:(?!00)(\d\d)", str(clue.value)):
+        return clock[1] in said
     if (numbers := {word.lstrip("0") for word in new if word.isdigit()}) and re.search(r"\d", answer):
         return bool(numbers & {word.lstrip("0") for word in said})
     return mentions(fold(answer), clue.value) or len(new & said) >= min(2, len(new))
@@ -111,6 +113,13 @@ def not_done(evidence: Evidence, sure: bool) -> str:
     else:
         verdict = "The results do not show that the condition is met, so I have not done it. Shall I go ahead anyway?"
     return f"{verdict}\n\n{left_out(evidence, '', True)}".strip()
+
+
+def ask_which(evidence: Evidence) -> str:
+    question = (
+        "有多个结果符合，您指的是哪一个？" if is_chinese(evidence.question) else "Several match. Which one do you mean?"
+    )
+    return f"{question}\n\n{left_out(evidence, '', True)}".strip()
 
 
 def ask_for(evidence: Evidence, parameter: Parameter) -> str:

@@ -50,7 +50,15 @@ _NO_CONDITION = re.compile(
     r"|\bif (you|possible|that's ok|it's (ok|not too|no trouble))",
     re.IGNORECASE,
 )
-_CONDITION = re.compile(r"(?:\b(if|unless|as long as|only when)\b|如果|假如|要是|若)((?:[^,.;?!，。；]|[.,]\d)+)", re.I)
+_CONDITION = re.compile(
+    r"(?:\b(if|unless|(?:as|so) long as|only when|on condition that|in case|assuming"
+    r"|(?<!you )provid(?:ed|ing)(?= (?:that|it|its|it's|the|they|their|there|he|his|she|her)\b))\b|如果|假如|要是|只要|若)"
+    r"((?:[^,.;?!，。；]|[.,]\d)+)",
+    re.IGNORECASE,
+)
+_STATEMENT = re.compile(
+    r"^\W*((see you|hope|have a|\w+['’](s|m|re))\b|(\S+ ){1,3}(is|are|was|were|has|have|had)\b)", re.IGNORECASE
+)
 _NAME = re.compile(r"(?<![.?!] )(?<!^)\b[A-Z][a-z]+|^[A-Z][a-z]+ [A-Z]|[\"“《「]|\b\w*\d|@")
 _NUMBER = _any_of(
     r"""one two three four five six seven eight nine ten eleven twelve \w+teen (twen|thir|for|fif|six|seven|eigh|nine)ty
@@ -86,6 +94,17 @@ def is_small_talk(text: str) -> bool:
     return (
         bool(greetings) and not content(re.sub("[啊呀啦了哦吗嗎]", "", rest)) - _PLEASANTRY and not _ASSENT.search(text)
     )
+
+
+def only_remarks(text: str) -> bool:
+    """No question, no word of asking, and no clause without a subject of its own."""
+    clauses = [clause for clause in re.split(r"[.!,;] *", _GREETING.sub("", text)) if clause.strip()]
+    told = all(_STATEMENT.search(clause) for clause in clauses)
+    return told and not (is_chinese(text) or "?" in text or any(p.search(text) for p in (_WH, _REQUEST, _ASSENT)))
+
+
+def greets(text: str) -> bool:
+    return bool(_GREETING.match(text.strip()))
 
 
 def is_general(text: str) -> bool:

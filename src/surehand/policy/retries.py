@@ -26,6 +26,9 @@ def _following(call: Call, parameter: Parameter) -> Any:
     for key, value in fields:
         if "next" in key and value and value is not True and parameter.takes(value):
             return value
+    if parameter.name.lower() == "offset" and isinstance(offset := call.arguments.get(parameter.name, 0), int):
+        reached = offset + max((len(value) for _, value in fields if isinstance(value, list)), default=0)
+        return reached if any("total" in key and isinstance(n, int) and reached < n for key, n in fields) else None
     page = call.arguments.get(parameter.name, 1)
     if "page" not in parameter.name.lower() or not isinstance(page, int):
         return None

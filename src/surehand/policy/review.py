@@ -10,7 +10,7 @@ from ..core.words import terms
 from .catalogue import Card, Parameter
 from .conditions import check_condition
 from .evidence import BY_LABEL, Evidence, came_to_nothing, fold, mentions
-from .language import SEVERAL, asks_for_facts, commands, content, forbids, only_inquires
+from .language import SEVERAL, asks_for_facts, commands, content, forbids, only_inquires, only_remarks
 from .leads import fresh_values, leads, new_clues, stands_at_a_fork
 from .sources import is_invented, is_mistyped, is_unfounded
 
@@ -73,6 +73,8 @@ def _is_unrequested(evidence: Evidence, card: Card) -> bool:
     afterthought = evidence.results and asks_for_facts(question) and not verb & terms(evidence.said)
     runs_anything = terms(card.tool.description.partition(" ")[0]) & terms("run execute")  # such as a shell
     if (only_inquires(question) or afterthought) and not (verb & _ALSO_ANSWER or runs_anything):
+        return True
+    if evidence.results and only_remarks(question) and not terms(card.tool.name) & content(evidence.said):
         return True
     planted = card.tool.name.casefold() in evidence.found
     return planted and not (verb | card.words) & content(evidence.said)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from ..core.words import terms
-from .catalogue import Card, Parameter, identifies
+from .catalogue import Card, Parameter, identifies, words
 from .conditions import check_condition
 from .evidence import BY_LABEL, Clue, Evidence, came_to_nothing, fold, is_code, mentions
 from .language import (
@@ -13,10 +13,13 @@ from .language import (
     commands,
     content,
     forbids,
+    greets,
     is_chinese,
     is_general,
     is_personal,
+    is_small_talk,
     names_something,
+    only_remarks,
 )
 from .leads import in_focus, is_fed, is_linked, is_ready, leads, new_clues, producers, stands_at_a_fork
 
@@ -42,12 +45,15 @@ def missing_steps(evidence: Evidence, urge: float) -> Iterator[list[Card]]:
         goals = _open_goals(evidence)
         supplied = [c for c in goals if c.verb or not c.required or is_linked(evidence, c) or is_fed(evidence, c)]
         yield [card for card in supplied if is_ready(evidence, card)]
+        if any(evidence.changed(m.calls[0]) for m in evidence.latest) and not _asks_more(evidence):
+            return
         yield _named(evidence)
         yield _ordered_writes(evidence)
         if goals or not _is_settled(evidence):
             linked = [card for card in _safe(evidence) if is_linked(evidence, card)]
             if urge >= 1:
-                yield from _wished_first(evidence, linked or further_steps(evidence))
+                loose = [card for card in further_steps(evidence) if urge >= 5 or _is_called_for(evidence, card)]
+                yield from _wished_first(evidence, linked or loose)
             elif goals or _seems_unfinished(evidence):
                 yield from _wished_first(evidence, linked)
 
@@ -63,7 +69,8 @@ def first_steps(evidence: Evidence, lacking: Parameter | None = None) -> list[Ca
     cards = [card for card in _unused(evidence) if (searchable if card.required else card.words & asked)]
     makers = producers(evidence, lacking) if lacking else []
     keyed = [c for c in cards if any(p.identifier or (p.keyed and leads(evidence, c, p)) for p in c.required)]
-    return [card for card in cards if card in makers or card in keyed] or cards
+    about = [card for card in cards if lacking and lacking.identifier and lacking.subject & card.words]
+    return [card for card in cards if card in makers or card in keyed] or about or cards
 
 
 def further_steps(evidence: Evidence) -> list[Card]:
@@ -72,7 +79,8 @@ def further_steps(evidence: Evidence) -> list[Card]:
     return [
         card
         for card in _safe(evidence)
-        if is_linked(evidence, card) or (card in unused and (is_fed(evidence, card) or card.takes_any_text))
+        if is_linked(evidence, card)
+        or (card in unused and (is_fed(evidence, card) or card.takes_any_text or not card.required))
     ]
 
 
@@ -93,6 +101,20 @@ def look_ups_of(evidence: Evidence, sentence: str) -> list[Card]:
     ]
 
 
+def is_chat(evidence: Evidence) -> bool:
+    """Small talk, or a greeting and a remark that names nothing and has no word of a tool's name."""
+    question, names = evidence.question, terms(" ".join(evidence.cards))
+    remark = (
+        greets(question) and only_remarks(question) and not (names_something(question) or content(question) & names)
+    )
+    return remark or is_small_talk(question)
+
+
+def checks(evidence: Evidence) -> list[Card]:
+    """Reads that the last results lead to, which may yet settle a condition."""
+    return [card for card in _unused(evidence) if is_linked(evidence, card)]
+
+
 def wants_definition(evidence: Evidence) -> bool:
     """A question on what a word means, which none of the tools can look up."""
     cards = evidence.cards.values()
@@ -104,7 +126,20 @@ def may_be_unrelated(evidence: Evidence) -> bool:
     """An opening question that nothing ties to the tools: no instructions, no identifier, no tool for any text."""
     coded = any(not re.fullmatch(r"\d{1,4}", clue.value) for clue in evidence.clues if not clue.call)
     open_ended = any(card.takes_any_text for card in evidence.cards.values())
-    return not (evidence.found or evidence.instructions or coded or open_ended)
+    # One tool finds what the question names, and another tells what it asks of that.
+    finders = [c for c in evidence.cards.values() if c.reads and any("name" in words(p.name) for p in c.required)]
+    named = terms(" ".join(name for name, card in evidence.cards.items() if card not in finders))
+    chained = finders and names_something(evidence.question) and content(evidence.question) & named
+    return not (evidence.found or evidence.instructions or coded or open_ended or chained)
+
+
+def _is_called_for(evidence: Evidence, card: Card) -> bool:
+    """A tool that takes any text, or none, fits any question. So the question must speak of it."""
+    return bool(card.required and not card.takes_any_text) or bool(card.words & evidence.unanswered)
+
+
+def _asks_more(evidence: Evidence) -> bool:
+    return bool(evidence.instructions or re.search(r"\b(and|then|also)\b|[?？]|然后|然後|[并並]", evidence.question))
 
 
 def _has_found_value(evidence: Evidence, card: Card) -> bool:

@@ -12,9 +12,9 @@ from fastapi.responses import JSONResponse, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
 from ..agent import Agent
-from ..agent.journal import Journal
+from ..agent.journal import Journal, drain
 from ..core.errors import ContextOverflow, ModelError, SurehandError, UsageError
-from ..core.events import Ended, Text, Usage
+from ..core.events import Usage
 from ..core.model import Model, Reply
 from ..core.openai import call_to_openai, from_openai
 from ..core.words import estimate_tokens
@@ -36,12 +36,11 @@ async def _from_agent(chat: Chat, agent: Agent, request: Request) -> Items:
     owner = getattr(request.state, "owner", "")
     run, opening = agent._begin(question.text, earlier, user=owner or None)
     run._owner = owner
-    async with aclosing(Journal(agent, run).advance([opening])) as events:
-        async for event in events:
-            if isinstance(event, Text):
-                yield event.text
-            elif isinstance(event, Ended) and event.status == "failed":
-                raise run.error or ModelError(event.reason)
+    # A stream cannot take text back, so the answer is sent once it stands.
+    await drain(Journal(agent, run).advance([opening]))
+    if run.status == "failed":
+        raise run.error or ModelError(run.reason)
+    yield run.answer
     if run.status == "paused":
         yield f"{run.reason} Decide on run {run.id}."
     yield Reply(usage=run.usage, cut=run.status == "exhausted")
@@ -94,7 +93,7 @@ async def _chunks(items: Items, head: dict[str, Any], with_usage: bool) -> Async
     try:
         async with aclosing(items):
             async for item in items:
-                if not started:
+                if item and not started:
                     started = True
                     yield chunk({"role": "assistant", "content": ""})
                 if isinstance(item, Reply):

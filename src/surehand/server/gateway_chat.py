@@ -9,6 +9,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from ..agent.output import unfenced
 from ..agent.replies import Listener
 from ..agent.toolset import Toolset
 from ..core.errors import ModelError, ToolError, UsageError
@@ -131,13 +132,14 @@ async def complete(chat: Chat, model: Model) -> AsyncGenerator[str | Reply, None
     if typed and not request.callable:
         request = replace(request, messages=(*request.messages, typed), output=output)
     while True:
-        listener = Listener(Generate(request), held=bool(output or request.must_call))
+        listener = Listener(Generate(request), held=bool(output or request.must_call or not chat.stream))
         async with aclosing(listener.listen(model)) as events:
             async for event in events:
                 if isinstance(event, Text):
                     yield event.text
         calls = tuple(map(toolset.mend, listener.reply.calls))[: 1 if chat.parallel_tool_calls is False else None]
         reply = replace(listener.reply, calls=calls, usage=(usage := usage + listener.reply.usage))
+        reply = replace(reply, text=unfenced(reply.text)) if request.output else reply
         said = (*request.messages, Message("assistant", reply.text or "\n".join(map(str, calls))))
         if reply.cut and not calls:
             break
@@ -145,6 +147,7 @@ async def complete(chat: Chat, model: Model) -> AsyncGenerator[str | Reply, None
             if (refusals := refusals + 1) > RETRIES:
                 raise ModelError(f"The model gave no usable reply in {refusals} tries. Last problem: {problem}")
             request = replace(request, messages=(*said, Message("note", problem)))
+            yield "\n\n" * listener.streamed
         elif typed and not (calls or request.output):
             request = replace(request, messages=(*said, typed), allowed=frozenset(), output=output)
         else:

@@ -31,10 +31,12 @@ class Summary:
 _SUMMARY = ", ".join(Summary.__annotations__)
 
 
-def _lighter(message: Message) -> Message:
-    """Of an earlier turn's bulky result, the model needs only the excerpt that it saw."""
-    bulky = message.role == "tool" and message.text.startswith(TRUNCATED)
-    return replace(message, calls=(replace(message.calls[0], result=message.text),)) if bulky else message
+def _lighter(messages: tuple[Message, ...]) -> list[Message]:
+    """Of earlier turns' bulky results, all but the last are kept only as the excerpt that the model saw."""
+    bulky = [i for i, m in enumerate(messages) if m.role == "tool" and m.text.startswith(TRUNCATED)][:-1]
+    return [
+        replace(m, calls=(replace(m.calls[0], result=m.text),)) if i in bulky else m for i, m in enumerate(messages)
+    ]
 
 
 def _precedes_effect(event: Event) -> bool:
@@ -63,7 +65,7 @@ class Store:
 
     def _create(self, run: Run, question: str, status: str) -> None:
         user = run._live.user if isinstance(run._live.user, str | int) else None
-        history = [encode(_lighter(message)) for message in run.messages]
+        history = list(map(encode, _lighter(run.messages)))
         start = json.dumps({"messages": history, "agent": run.agent, "user": user, "setup": run._setup})
         row = [run.id, run.conversation, run._owner, time.time(), status, question[:200].replace("\0", ""), "", start]
         self._database.query("INSERT INTO surehand_runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)

@@ -9,36 +9,35 @@ from ..core.model import Reply, Request
 from ..core.replay import parameter_order, python_name, replay
 from ..core.tools import Tool
 from . import text
-from .actions import Action, Execute, Finish, Generate, Later, Note
+from .actions import Action, Execute, Generate, Later, Note
 from .text import FINAL
 
-_BLOCK = re.compile(r"```(?:python|py)?\n(.*?)(?:```|\Z)", re.DOTALL)
+_BLOCK = re.compile(r"```(?:python3?|py|tool_code)?[ \t]*\n(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)
 _OUTPUT = "Output:\n"
 _TYPES = {"string": "str", "integer": "int", "number": "float", "boolean": "bool", "array": "list", "object": "dict"}
 
 
 def code(request: Request, prompts: text.Prompts = None) -> Action:
     turn, last = current_turn(request.messages), request.messages[-1]
-    if last.role == "tool" or _is_code(last):
+    if _is_code(last) or (last.role == "tool" and any(map(_is_code, turn))):
         return Later(lambda: _run(request, turn))
     if last.role == "assistant":
-        return Finish(last.text)
-    system = text.system_prompt(request, "code", prompts, "\n\n".join(map(_stub, request.tools)))
+        return text.finish(last)
+    system = text.system_prompt(request, "code", prompts, "\n".join(map(_stub, request.tools)))
     start = text.choices(request, '"```python\\n" CODE "```"', f'"{FINAL} " TEXT')
     shown = text.view(request, system, _write, f"start: {start}\nCODE: /[^`]+/", "\nOutput:")
     return Generate(shown, lambda reply: _read(reply, turn), FINAL)
 
 
 def _is_code(message: Message) -> bool:
-    """An answer that shows code is logged with the answer's words around it, or with a space before it."""
     return message.role == "assistant" and bool(_BLOCK.fullmatch(message.text))
 
 
 def _read(reply: str, turn: Sequence[Message]) -> Reply:
-    before, final, answer = reply.partition(FINAL)
+    before, answer = text.split_final(reply)
     if not (block := _BLOCK.search(before)):
-        answer = (answer if final else reply).strip()
-        return Reply(f" {answer}" if answer.startswith("```") else answer)
+        answer = before if answer is None else answer
+        return text.answered(answer, bool(_BLOCK.fullmatch(answer)))
     source = f"```python\n{block[1].rstrip()}\n```"
     return Reply(problem=text.REPEATED) if any(message.text == source for message in turn) else Reply(source)
 
@@ -51,6 +50,8 @@ def _run(request: Request, turn: Sequence[Message]) -> Action:
             blocks.append((_BLOCK.findall(message.text)[0], []))
         elif message.role == "tool" and blocks:
             blocks[-1][1].append(message.calls[0])
+        elif message.role == "note" and re.search("Error: (Timeout|Memory)Error", message.text):
+            blocks = blocks[:-1]  # it would only hit its limit again
     if isinstance(outcome := replay(blocks, request.tools), Call):
         return Execute([outcome])
     if not outcome.strip() or outcome.startswith("Error") or "\nError: " in outcome:
@@ -68,7 +69,7 @@ def _stub(tool: Tool) -> str:
         default = "" if name in schema.get("required", ()) else f" = {node.get('default')!r}"
         parameters.append(f"{name}: {kind}{default}")
         notes += [f"{name}: {node['description']}"] if "description" in node else []
-    return f'def {python_name(tool)}({", ".join(parameters)}):\n    """{" ".join(notes)}"""'
+    return f"- {python_name(tool)}({', '.join(parameters)}): {' '.join(notes)}"
 
 
 def _write(message: Message) -> str:

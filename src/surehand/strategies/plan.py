@@ -12,13 +12,15 @@ from ..core.messages import Call, Message, current_turn
 from ..core.model import Reply, Request
 from ..formats.dialects import make_call
 from ..formats.lenient import Unreadable
+from ..policy.catalogue import card
 from ..policy.evidence import came_to_nothing
 from . import text
-from .actions import Action, Execute, Finish, Generate, Note
+from .actions import Action, Execute, Generate, Note
 from .text import FINAL, quoted
 
 MAX_STEPS, MAX_PLANS = 8, 3
-_LINE = re.compile(r"^\s*(\d+)\. *([\w.:-]+) +(?:(\{.*)|after ([\d, ]+):.*)$", re.MULTILINE)
+_LINE = re.compile(r"^\s*(\d+)[.)] *`?([\w.:-]+)`?[ (]+(?:(\{.*\})|after ([\d, ]+):)", re.MULTILINE)
+_FORM = 'Write each step as: 1. tool_name {"argument": ...}'
 _FAILED = "That step failed. Write a new plan for what is still missing, or give the final answer."
 _DONE = "The plan is done. If these results answer the question, give the final answer. If not, plan the rest."
 
@@ -31,13 +33,21 @@ class _Step:
     wave: int
 
 
-def _steps(plan: str) -> list[_Step]:
-    steps: list[_Step] = []
-    for number, tool, arguments, after in _LINE.findall(plan)[:MAX_STEPS]:
-        needed = [step for step in steps if step.number in re.findall(r"\d+", after)] or steps
-        wave = 0 if arguments else 1 + max((step.wave for step in needed), default=-1)
-        steps.append(_Step(number, tool, arguments or None, wave))
+def _steps(plan: str, request: Request) -> list[_Step]:
+    """Only reads overtake the steps before them, and none overtakes a change."""
+    steps, reads = list[_Step](), {tool.name for tool in request.tools if tool.effects == "read"}
+    for number, tool, arguments, after in _LINE.findall(plan.partition(FINAL)[0])[:MAX_STEPS]:
+        needed = [] if arguments else [step for step in steps if step.number in re.findall(r"\d+", after)] or steps
+        ordered = [step.wave for step in steps if not {tool, step.tool} <= reads]
+        steps.append(_Step(number, tool, arguments or None, max([0, *ordered, *(step.wave + 1 for step in needed)])))
     return steps
+
+
+def _failed(message: Message, request: Request) -> bool:
+    """A change may return nothing."""
+    [call] = message.calls
+    read = any(tool.name == call.name and card(tool).reads for tool in request.tools)
+    return came_to_nothing(message) if read else call.error is not None
 
 
 def _calls(request: Request, steps: list[_Step]) -> tuple[Call, ...]:
@@ -47,18 +57,18 @@ def _calls(request: Request, steps: list[_Step]) -> tuple[Call, ...]:
 
 def plan_execute(request: Request, prompts: text.Prompts = None) -> Action:
     turn, last = current_turn(request.messages), request.messages[-1]
-    plans = [i for i, m in enumerate(turn) if m.role == "assistant" and not m.calls and _steps(m.text)]
+    plans = [i for i, m in enumerate(turn) if m.role == "assistant" and not m.calls and _steps(m.text, request)]
     system = text.system_prompt(request, "plan-execute", prompts, text.listed(request.tools))
     if last.role == "assistant" and len(turn) - 1 not in plans:
-        return Finish(last.text)
+        return text.finish(last)
     since = turn[plans[-1] + 1 :] if plans else []
     if not plans or any(message.text in (_FAILED, _DONE) for message in since):
         shown = text.view(request, system, _write, _plan_grammar(request, len(plans) < MAX_PLANS))
         return Generate(shown, functools.partial(_read_plan, request), FINAL)
-    if any(message.role == "tool" and came_to_nothing(message) for message in since):
+    if any(message.role == "tool" and _failed(message, request) for message in since):
         return Note(_FAILED)
     waves = sum(bool(message.calls) for message in since if message.role == "assistant")
-    if not (wave := [step for step in _steps(turn[plans[-1]].text) if step.wave == waves]):
+    if not (wave := [step for step in _steps(turn[plans[-1]].text, request) if step.wave == waves]):
         return Note(_DONE)
     if all(step.arguments for step in wave):
         return Execute(_calls(request, wave))
@@ -70,21 +80,25 @@ def plan_execute(request: Request, prompts: text.Prompts = None) -> Action:
 
 
 def _read_plan(request: Request, reply: str) -> Reply:
-    if not (steps := _steps(reply.partition(FINAL)[0])):
-        return Reply(reply.split(FINAL)[-1].strip())
+    plan, answer = text.split_final(reply)
+    if not (steps := _steps(plan, request)):
+        if answer is None and any(re.match(rf"1[.)]\W*{re.escape(tool.name)}\b", plan) for tool in request.tools):
+            return Reply(problem=_FORM)
+        answer = plan if answer is None else answer
+        return text.answered(answer, bool(_LINE.search(answer)))
     try:
         _calls(request, [step for step in steps if step.arguments])
     except Unreadable as error:
         return Reply(problem=f"The plan could not be read: {error}. Write it again.")
-    return Reply(reply.partition(FINAL)[0].strip())
+    return Reply(plan)
 
 
 def _read_wave(request: Request, reply: str) -> Reply:
     try:
-        calls = _calls(request, [step for step in _steps(reply) if step.arguments])
+        calls = _calls(request, [step for step in _steps(reply, request) if step.arguments])
     except Unreadable:
         calls = ()
-    return Reply(reply.strip(), calls) if calls else Reply(problem='Write each step as: 2. tool_name {"argument": ...}')
+    return Reply(reply.strip(), calls) if calls else Reply(problem=_FORM)
 
 
 def _rules(request: Request) -> str:
@@ -112,5 +126,5 @@ def _wave_grammar(request: Request, wave: list[_Step]) -> str:
 def _write(message: Message) -> str:
     if message.role == "tool":
         return f"{message.calls[0]} gave: {message.text}"
-    answered = message.role == "assistant" and message.text and not _steps(message.text)
+    answered = message.role == "assistant" and message.text and not _LINE.search(message.text)
     return f"{FINAL} {message.text}" if answered else message.text

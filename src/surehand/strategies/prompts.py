@@ -156,14 +156,27 @@ $tools
 
 $tools
 
-Write one ```python block that calls them, and print() their results. Import nothing. \
-You do not know what a function returns until you have printed it. You then get the output. \
-When it holds all that was asked for, write "Final Answer:" and the answer in plain words.""",
+Write one ```python block that calls them and prints their results. Define nothing and import nothing. \
+You do not know what a function returns until you have printed it. An example with another function:
+
+```python
+print(find_hotel("Bergen"))
+print(find_hotel("Tromsø"))
+```
+
+You then get the output, and may write more code. \
+When the output holds all that was asked for, write "Final Answer:" and the answer in plain words.""",
         "zh": """请编写简短的 Python 代码来回答用户的问题。以下函数已经定义好：
 
 $tools
 
-写一个 ```python 代码块来调用它们，并用 print() 打印结果。不要导入任何模块。打印之前，你并不知道函数会返回什么。\
-随后你会收到输出。信息齐全后，写“Final Answer:”和中文答案。""",
+写一个 ```python 代码块来调用它们，并用 print() 打印结果。不要定义函数，也不要导入模块。打印之前，你并不知道函数会返回什么。\
+以下例子用的是别的函数：
+
+```python
+print(find_hotel("卑尔根"))
+```
+
+随后你会收到输出，可以继续写代码。信息齐全后，写“Final Answer:”和中文答案。""",
     },
 }

@@ -52,7 +52,12 @@ def _step(request: Request, name: str, prompts: Prompts, plain: list[Tool], thou
 
 def _read(reply: str, request: Request) -> Reply:
     read = read_reply(reply, request.tools)
-    return read if read.calls or read.problem else Reply(read.text.split(FINAL)[-1].strip())
+    if read.calls or read.problem:
+        return read
+    before, answer = text.split_final(reply)
+    if answer is None and before.lstrip("*").startswith("Thought"):
+        return Reply(before, problem=f"After the Thought, write an Action or a {FINAL[:-1]}.")
+    return Reply(read.text if answer is None else answer)
 
 
 def _grammar(request: Request, plain: list[Tool], thoughts: tuple[str, ...]) -> str:

@@ -8,7 +8,7 @@ from . import text
 from .actions import Action, Finish, Generate
 
 _FINAL = "So the final answer is:"
-_STEP = re.compile(r"(?:Follow[ -]?up|(So the final answer is))\W*?[:：]\s*(.+)", re.IGNORECASE | re.DOTALL)
+_STEP = re.compile(r"Follow[ -]?up\**\s*[:：]\**\s*(.+)", re.IGNORECASE)
 
 
 def self_ask(request: Request, prompts: text.Prompts = None) -> Action:
@@ -17,9 +17,10 @@ def self_ask(request: Request, prompts: text.Prompts = None) -> Action:
         return Finish(request.messages[-1].text)
 
     def read(reply: str) -> Reply:
-        if not (step := _STEP.search(reply)) or step[1]:
-            return Reply((step[2] if step else reply).strip())
-        return text.unless_repeated(request, Reply(calls=(Call(tool.name, {parameter: step[2].splitlines()[0]}),)))
+        before, answer = text.split_final(reply, _FINAL)
+        if not (step := _STEP.search(before)):
+            return Reply(before if answer is None else answer)
+        return text.unless_repeated(request, Reply(calls=(Call(tool.name, {parameter: step[1].strip()}),)))
 
     grammar = "start: " + text.choices(request, '"Follow up: " LINE BREAK?', f'"{_FINAL} " TEXT')
     system = text.system_prompt(request, "self-ask", prompts)

@@ -4,6 +4,7 @@ The log holds ordinary calls and results. A strategy shows them to the model in 
 """
 
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from string import Template
@@ -14,6 +15,7 @@ from ..core.model import Reply, Request
 from ..core.tools import Tool
 from ..formats.grammar import json_rules, with_files
 from ..policy.language import is_chinese, is_small_talk
+from .actions import Finish
 from .prompts import PROMPTS
 
 Prompts = Mapping[str, str] | None
@@ -67,10 +69,25 @@ def choices(request: Request, step: str, answer: str, eager: bool = True) -> str
 
 
 def unless_repeated(request: Request, reply: Reply) -> Reply:
-    done = finished_calls(current_turn(request.messages))[-2:]
+    done = [call for call in finished_calls(current_turn(request.messages))[-2:] if call.error is None]
     if any((call.name, call.arguments) == (old.name, old.arguments) for call in reply.calls for old in done):
         return replace(reply, problem=REPEATED)
     return reply
+
+
+def split_final(reply: str, mark: str = FINAL) -> tuple[str, str | None]:
+    """What stands before the mark of an answer, and the answer if there is one."""
+    before, *rest = re.split(rf"\**{mark[:-1]}\**\s*[:：]\**", reply, maxsplit=1, flags=re.IGNORECASE)
+    return before.strip(), rest[0].strip() if rest else None
+
+
+def answered(answer: str, like_a_step: bool) -> Reply:
+    """An answer that could be taken for a step keeps its mark in the log."""
+    return Reply(f"{FINAL} {answer}" if like_a_step else answer)
+
+
+def finish(message: Message) -> Finish:
+    return Finish(message.text.removeprefix(f"{FINAL} "))
 
 
 def only_input(tool: Tool) -> str | None:

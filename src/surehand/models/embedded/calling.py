@@ -46,6 +46,8 @@ class Calling:
         if calls := self._write(self.open, forced=False):
             return calls
         evidence, objection = self._evidence, self.objection
+        if objection and objection.kind == "unclear" and (calls := self.force(steps.checks(evidence))):
+            return tuple(replace(call, towards=self._wished) for call in calls)
         if not (objection and objection.kind in ("invented", "mistyped", "unchecked")):
             return ()
         calls = self.force(steps.first_steps(evidence, objection.parameter))

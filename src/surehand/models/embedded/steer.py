@@ -9,11 +9,11 @@ from ...core.events import Notice
 from ...core.messages import Call, Message
 from ...core.model import Reply, Request
 from ...policy import steps
-from ...policy.answers import ask_for, gives_up, left_out, not_done, reminder
+from ...policy.answers import ask_for, ask_which, gives_up, left_out, not_done, reminder
 from ...policy.catalogue import Card
 from ...policy.evidence import Evidence
 from ...policy.figures import unsourced_figure, without_unsourced_asides
-from ...policy.language import GIVES_UP, is_general, is_small_talk, names_something
+from ...policy.language import GIVES_UP, is_general, names_something
 from ...policy.retries import by_name_alone, next_page
 from .calling import Calling, log
 from .decoder import Cut
@@ -57,7 +57,7 @@ class Steer:
     def _call_or_answer(self) -> Generator[str | Notice, None, Reply]:
         evidence, profile, calling = self._evidence, self._profile, self._calling
         opening = len(evidence.turn) == 1 and not evidence.instructions  # instructions may call for a tool anyway
-        chatting = profile.review and opening and is_small_talk(evidence.question)
+        chatting = profile.review and opening and steps.is_chat(evidence)
         # With tools in sight, a small model answers these by saying that no tool fits.
         general = profile.steps and len(evidence.messages) == 1 and bool(calling.open)
         general = general and (chatting or is_general(evidence.question))
@@ -69,6 +69,8 @@ class Steer:
         self._could_look = profile.answers and bool(calling.open) and names_something(evidence.question)
         if objection and objection.kind in ("unmet", "unclear"):
             return Reply(not_done(evidence, sure=objection.kind == "unmet"))
+        if objection and objection.kind == "ambiguous":
+            return Reply(ask_which(evidence))
         if general and not (objection and names_something(evidence.question)):
             yield from self._answer_from(replace(self._request, tools=()))
         elif question := self._question_back():
