@@ -52,8 +52,8 @@ _NO_CONDITION = re.compile(
 )
 _CONDITION = re.compile(
     r"(?:\b(if|unless|(?:as|so) long as|only when|on condition that|in case|assuming"
-    r"|(?<!you )provid(?:ed|ing)(?= (?:that|it|its|it's|the|they|their|there|he|his|she|her)\b))\b|如果|假如|要是|只要|若)"
-    r"((?:[^,.;?!，。；]|[.,]\d)+)",
+    r"|(?<!you )provid(?:ed|ing)(?= (?:that|it|its|it's|the|they|their|there|he|his|she|her)\b))\b"
+    r"|如果|假如|要是|只要|若)((?:[^,.;?!，。；]|[.,]\d)+)",
     re.IGNORECASE,
 )
 _STATEMENT = re.compile(

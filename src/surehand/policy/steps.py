@@ -134,8 +134,9 @@ def may_be_unrelated(evidence: Evidence) -> bool:
 
 
 def _is_called_for(evidence: Evidence, card: Card) -> bool:
-    """A tool that takes any text, or none, fits any question. So the question must speak of it."""
-    return bool(card.required and not card.takes_any_text) or bool(card.words & evidence.unanswered)
+    """A tool that takes any text, or none, fits any question. So the question must speak of it, unless it reckons."""
+    reckons = card.words & terms("arithmetic calculate calculator expression")
+    return bool(reckons or (card.required and not card.takes_any_text)) or bool(card.words & evidence.unanswered)
 
 
 def _asks_more(evidence: Evidence) -> bool:
@@ -173,6 +174,12 @@ def _goals(evidence: Evidence) -> list[str]:
     keyed = any(not clue.call for clue in evidence.clues) or came_to_nothing(evidence.results[0])
     asked = content(evidence.question)
     return [card.tool.name for card in _wished(evidence) if keyed or card.verb or card.words & asked]
+
+
+def has_arrived(evidence: Evidence) -> bool:
+    """The last step brought a result from a tool that the model went for."""
+    wished = {card.tool.name for card in _wished(evidence)}
+    return any(message.calls[0].name in wished and not came_to_nothing(message) for message in evidence.latest)
 
 
 def _wished_first(evidence: Evidence, cards: list[Card]) -> Iterator[list[Card]]:

@@ -170,7 +170,8 @@ When the output holds all that was asked for, write "Final Answer:" and the answ
 
 $tools
 
-写一个 ```python 代码块来调用它们，并用 print() 打印结果。不要定义函数，也不要导入模块。打印之前，你并不知道函数会返回什么。\
+写一个 ```python 代码块来调用它们，并用 print() 打印结果。不要定义函数，也不要导入模块。\
+打印之前，你并不知道函数会返回什么。\
 以下例子用的是别的函数：
 
 ```python

@@ -148,10 +148,12 @@ class Steer:
             if not (first and GIVES_UP.search(sentence)):
                 return None
             return (yield from self._try(steps.first_steps(evidence))) or None
-        if (first and gives_up(evidence, sentence)) or unsourced_figure(evidence, sentence):
+        if (sorry := first and gives_up(evidence, sentence)) or unsourced_figure(evidence, sentence):
             log.debug("withheld: %s", sentence)
             self._confidence = 0.0
-            return (yield from self._try(steps.further_steps(evidence)))
+            return (
+                () if sorry and steps.has_arrived(evidence) else (yield from self._try(steps.further_steps(evidence)))
+            )
         return (first and (yield from self._try(steps.look_ups_of(evidence, sentence)))) or None
 
     def _try(self, cards: list[Card]) -> Generator[Notice, None, tuple[Call, ...]]:
