@@ -64,7 +64,9 @@ def _cannot_identify(evidence: Evidence, parameter: Parameter, value: str | int)
     text, clues = fold(value), evidence.clues_for(value)
     if (parameter.subject == {"email"} and "@" not in text) or re.fullmatch(r"\d{4}-\d\d-\d\d", text):
         return True
-    if parameter.name.lower().endswith("id") and " " in text and not any(clue.identifier for clue in clues):
+    name = parameter.name.lower()
+    strict = name.endswith("id") or (name.endswith(("ref", "reference", "number")) and not re.search(r"\d", text))
+    if strict and " " in text and not any(clue.identifier for clue in clues):
         return True
     fitting = (fold(clue.value) for clue in evidence.clues if evidence.fit(clue, parameter))
     half_copied = not clues and not text.isdigit() and any(text in whole for whole in fitting)

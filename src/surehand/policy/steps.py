@@ -111,8 +111,8 @@ def is_chat(evidence: Evidence) -> bool:
 
 
 def checks(evidence: Evidence) -> list[Card]:
-    """Reads that the last results lead to, which may yet settle a condition."""
-    return [card for card in _unused(evidence) if is_linked(evidence, card)]
+    """Reads that the results lead to, which may yet settle a condition."""
+    return [card for card in _unused(evidence) if _has_found_value(evidence, card)]
 
 
 def wants_definition(evidence: Evidence) -> bool:
