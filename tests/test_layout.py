@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import surehand
-from surehand import events, models
+from surehand import bridges, events, models, server, store, strategies
 
 ROOT = Path(surehand.__file__).parent
 LAYERS = [
@@ -49,3 +49,7 @@ def test_public_surface():
         " ".join(events.__all__)
         == "CallFinished CallStarted Compacted Decided Ended Event HandedOver Nested Notice Said Text Usage"
     )
+    assert " ".join(strategies.__all__) == "Action Execute Finish Generate Note functions"
+    assert " ".join(store.__all__) == "Store StoreError Summary"
+    assert " ".join(bridges.__all__) == "mcp_tools openapi_tools"
+    assert " ".join(server.__all__) == "Limits Offer Workers create_app hub_tools"

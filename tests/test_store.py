@@ -197,3 +197,14 @@ def test_a_typed_answer_needs_its_type_again(tmp_path):
     assert agent.resume(run.id, output=list[int]).output == [1, 2]
     with pytest.raises(UsageError, match="output="):
         agent.resume(run.id)
+
+
+def test_a_store_of_schema_1_opens_and_resumes(tmp_path):
+    """Never write this file again: a new schema gets a new one."""
+    with sqlite3.connect(tmp_path / "runs.db") as connection:
+        connection.executescript((DATA / "runs-1.sql").read_text("utf-8"))
+    agent = make(tmp_path)
+    [stored] = agent.store.runs()
+    run = agent.resume(stored.id, approve=True)
+    assert (stored.status, run.answer, effects(tmp_path)) == ("paused", "All done.", ["pay 5"])
+    assert [call.result for call in run.calls] == ["a", "b", "note", "Paid."]

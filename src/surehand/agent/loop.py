@@ -172,7 +172,8 @@ class Loop:
         reply, self.streamed = listener.reply, listener.streamed
         calls = () if reply.problem else tuple(map(self.agent._toolset.mend, reply.calls))
         cut = "The reply was cut off. Answer more briefly." if reply.cut and not calls else None
-        yield Said(Message("assistant", clean(reply.text), calls), reply.usage, reply.problem or cut)
+        message = Message("assistant", clean(reply.text), calls)
+        yield Said(message, reply.usage, reply.problem or cut, unfiltered=bool(root.on_answer))
         if cut:
             reason = f"The reply was cut off after {reply.usage.generated} tokens, by max_tokens or the context."
             raise Stop("exhausted", reason, "" if self.held or reply.problem else reply.text)

@@ -58,6 +58,7 @@ class Said(_Event):
     usage: Usage = Usage()
     problem: str | None = None  # why the reply cannot be used
     planned: bool = False  # the strategy wrote it, and no model
+    unfiltered: bool = False  # `on_answer` may yet change or refuse its text, which is thus not for showing
 
 
 @dataclass(frozen=True)

@@ -44,6 +44,8 @@ def event_view(run_id: str, data: dict[str, Any]) -> dict[str, Any]:
             message = data["message"]
             if message["role"] == "user" and message["files"]:
                 message["text"] = question_of(message["text"])
+            if data["unfiltered"]:
+                message["text"] = ""
             message["files"] = _files(run_id, message["files"])
         case "call_finished":
             data["files"] = _files(run_id, data["files"])

@@ -56,7 +56,8 @@ def _run(request: Request, turn: Sequence[Message]) -> Action:
         return Execute([outcome])
     if not outcome.strip() or outcome.startswith("Error") or "\nError: " in outcome:
         # The model guessed at the results' shape, or did not print them.
-        outcome += "".join(f"\n{call} returned {call.result!r}" for call in blocks[-1][1][-4:] if not call.error)
+        unseen = [call for call in blocks[-1][1][-4:] if not call.error and str(call.result) not in outcome]
+        outcome += "".join(f"\n{call} returned {call.result!r}" for call in unseen)
     return Note(_OUTPUT + excerpt(outcome.strip() or "Nothing was printed.", request.max_tokens // 2, turn[0].text))
 
 
