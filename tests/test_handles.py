@@ -1,8 +1,10 @@
 """Files as handles: in the loop, in the grammar, and on their way to a server."""
 
 import json
+from dataclasses import replace
 
 import PIL.Image
+import pytest
 from tiny import write_checkpoint
 
 from surehand import Agent, Audio, Call, Image, Tool
@@ -48,8 +50,6 @@ def test_a_model_cannot_name_a_path_but_a_program_can():
 
 
 def test_the_grammar_admits_only_handles_of_the_right_kind(tmp_path):
-    from dataclasses import replace
-
     def once(request):
         return Generate(replace(request, must_call=True)) if len(request.messages) == 1 else Finish("Done.")
 
@@ -71,3 +71,10 @@ def test_a_vision_server_gets_the_picture(serve):
     for vision in (None, False):
         Agent(RemoteModel(server.url + "/v1", vision=vision)).run("Colour?", files=[picture("red")])
         assert ("data:image/" in json.dumps(server.requests[-1].body)) == (vision is None)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "gbk", "utf-16"])
+def test_an_attached_table_shows_its_columns(tmp_path, encoding):
+    (tmp_path / "a.csv").write_bytes(("城市,销量\r\n" + "苏州,12\r\n" * 999).encode(encoding))
+    run = Agent(ScriptedModel(["Yes."])).run("Sum?", files=[tmp_path / "a.csv"])
+    assert run.messages[0].text.endswith('a.csv, starting with "城市,销量\\n苏州,12"]')

@@ -90,14 +90,14 @@ def test_a_plan_runs_independent_steps_together_and_fills_in_the_rest():
     def meet(who: str) -> int:
         return both.wait() * 0 + len(who)
 
-    plan = '1. meet {"who": "a"}\n2. meet {"who": "bcd"}\n3. owner after 1, 2: the sum'
+    plan = '1. meet {"who": "a"}\n2. meet {"who": "bcd"}\n3. owner {"plot": 9}\n4. answer'
     run, model = scripted("plan-execute", [plan, '3. owner {"plot": 4}', "Final Answer: owner 4"], [meet, owner])
     assert [call.result for call in run.calls] == [1, 3, {"name": "owner 4"}] and run.answer == "owner 4"
     assert 'meet(who="bcd") gave: 3' in model.requests[1].messages[-1].text
 
 
 def test_a_failed_step_brings_a_new_plan():
-    lines = ['1. owner {"plot": 0}\n2. search after 1: them', '1. owner {"plot": 1}', "Final Answer: owner 1"]
+    lines = ['1. owner {"plot": 0}\n2. search {"query": "#1"}', '1. owner {"plot": 1}', "Final Answer: owner 1"]
     run, _ = scripted("plan-execute", lines)
     assert [(call.name, call.error) for call in run.calls] == [("owner", "no such plot"), ("owner", None)]
 
@@ -184,7 +184,7 @@ def test_strategy_files_are_short_and_import_no_io():
 def test_a_plan_keeps_changes_in_order_and_an_answer_is_no_plan():
     done = []
     save = tool(lambda text: done.append(text), name="save")
-    plan = '1. `search`({"query": "a"})\n2. save after 1: it\n3. save {"text": "last"}'
+    plan = '1. `search`({"query": "a"})\n2. save {"text": "#1"}\n3. save {"text": "last"}'
     answer = 'I ran:\n1. save {"text": "last"}'
     lines = [plan, '2. save {"text": "first"}\n3. save {"text": "last"}', f"Final Answer: {answer}"]
     run, model = scripted("plan-execute", lines, [search, save])

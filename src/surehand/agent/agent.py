@@ -18,6 +18,7 @@ from ..models import resolve_model
 from ..models.escalating import EscalatingModel
 from ..strategies.actions import Strategy
 from ..strategies.registry import find_strategy
+from .attachments import mention
 from .decisions import decide
 from .journal import Journal, drain
 from .loop import filtered
@@ -123,8 +124,7 @@ class Agent:
             question = filtered(clean(question), self.on_question)
         except (ValueError, ToolError) as error:
             return Ended("failed", f"The question was refused: {error}", "", run)
-        attached = "".join(f"\n[{file.kind}: {file.handle}, {clean(file.name)}]" for file in files)
-        return Said(Message("user", question + attached, files=tuple(files)))
+        return Said(Message("user", "\n".join([question, *map(mention, files)]), files=tuple(files)))
 
     def _load(self, run: Any) -> Any:
         if isinstance(run, str) and self.store is None:

@@ -16,12 +16,18 @@ def home() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "surehand"
 
 
-def read_text(path: Path) -> str:
-    """A user's text file. Besides UTF-8, editors on Windows save UTF-16 with a BOM, and GBK."""
+def read_text(path: Path, limit: int = -1) -> str:
+    """A user's text file. Besides UTF-8, editors on Windows save UTF-16 with a BOM, and GBK.
+
+    With `limit`, only the whole lines among its first bytes.
+    """
     try:
-        data = path.read_bytes()
+        with path.open("rb") as file:
+            data = file.read(limit)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    if len(data) == limit:
+        data = data[: data.rfind(b"\n") + 1 + data.startswith(b"\xff\xfe")]
     # GB2312 is GBK's core. The rest of GBK would also accept Western encodings, and misread them.
     for encoding in ["utf-16"] if data[:2] in (b"\xff\xfe", b"\xfe\xff") else ["utf-8-sig", "gb2312", "gb18030"]:
         with suppress(UnicodeDecodeError):

@@ -30,6 +30,8 @@ MAX_MISSES = 2  # tools that may reject a value before we stop trying it on othe
 def missing_steps(evidence: Evidence, urge: float) -> Iterator[list[Card]]:
     """Groups of tools to try, the best grounded first. `urge` is 1 where the model's wish to call starts to count."""
     if not evidence.results:
+        if evidence.turn[0].files:  # the model cannot open a file by itself
+            yield [card for card in _unused(evidence) if card.tool.media or card.takes_any_text]
         if evidence.instructions or urge >= (10 if is_general(evidence.question) else 2):
             yield first_steps(evidence)
         elif urge >= 0.1:
@@ -130,7 +132,7 @@ def may_be_unrelated(evidence: Evidence) -> bool:
     finders = [c for c in evidence.cards.values() if c.reads and any("name" in words(p.name) for p in c.required)]
     named = terms(" ".join(name for name, card in evidence.cards.items() if card not in finders))
     chained = finders and names_something(evidence.question) and content(evidence.question) & named
-    return not (evidence.found or evidence.instructions or coded or open_ended or chained)
+    return not (evidence.found or evidence.instructions or coded or open_ended or chained or evidence.turn[0].files)
 
 
 def _is_called_for(evidence: Evidence, card: Card) -> bool:

@@ -132,24 +132,25 @@ Action: Finish[赵州桥全长 64.4 米。]""",
 
 $tools
 
-Write one numbered step on each line, and as few as will do. A step whose arguments you know has them as JSON. \
-A step that needs an earlier step's result says which, and what for. An example with other tools:
+Write one numbered step on each line, and as few as will do. Write #1 for the result of step 1. \
+The last step is "answer". An example with other tools:
 
 1. find_hotel {"town": "Bergen"}
-2. count_rooms after 1: the free rooms of that hotel
+2. count_rooms {"hotel": "#1"}
+3. answer
 
-Never make up an argument. If the question needs no tool, write "Final Answer:" and the answer.""",
+Once you have the results, or if no tool is needed, write "Final Answer:" and the answer.""",
         "zh": """请规划回答用户问题所需的工具调用。工具如下：
 
 $tools
 
-每行写一个带编号的步骤，步骤越少越好。已知参数的步骤用 JSON 写出参数；需要前面结果的步骤写明依赖哪一步、用来做什么。\
-以下例子用的是别的工具：
+每行写一个带编号的步骤，步骤越少越好。用 #1 表示第 1 步的结果。最后一步是 answer。以下例子用的是别的工具：
 
 1. find_hotel {"town": "卑尔根"}
-2. count_rooms after 1: 那家酒店的空房数
+2. count_rooms {"hotel": "#1"}
+3. answer
 
-不要编造参数。如果问题不需要工具，就写“Final Answer:”和答案。""",
+得到结果后，或者不需要工具时，写“Final Answer:”和中文答案。""",
     },
     "code": {
         "en": """Answer the user's question by writing short Python code. These functions are already defined:
@@ -161,7 +162,7 @@ You do not know what a function returns until you have printed it. An example wi
 
 ```python
 print(find_hotel("Bergen"))
-print(find_hotel("Tromsø"))
+print(find_hotel("Bodo"))
 ```
 
 You then get the output, and may write more code. \

@@ -60,7 +60,7 @@ class Steer:
         chatting = profile.review and opening and steps.is_chat(evidence)
         # With tools in sight, a small model answers these by saying that no tool fits.
         general = profile.steps and len(evidence.messages) == 1 and bool(calling.open)
-        general = general and (chatting or is_general(evidence.question))
+        general = general and not evidence.turn[0].files and (chatting or is_general(evidence.question))
         if chatting:
             calling.open = []
         if calling.open and not (general and steps.wants_definition(evidence)) and (calls := self._decide()):
