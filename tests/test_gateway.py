@@ -1,6 +1,7 @@
 import asyncio
 import json
 import socket
+import subprocess
 import threading
 from contextlib import contextmanager
 
@@ -8,6 +9,7 @@ import httpx
 import openai
 import pytest
 import uvicorn
+from conftest import DOWNLOADS
 from pydantic import BaseModel
 
 from surehand import Agent, Call, Tool
@@ -134,3 +136,28 @@ def test_a_client_that_hangs_up_frees_the_model(stream):
         with pytest.raises(httpx.ReadTimeout):
             httpx.post(f"{client.base_url}chat/completions", json=ASK | {"stream": stream}, timeout=1, trust_env=False)
         assert freed.wait(10)
+
+
+JAVASCRIPT = """
+const OpenAI = require("openai");
+const parameters = JSON.parse(process.argv[2]);
+const weather = { name: "weather", parameters, parse: JSON.parse, function: (a) => a.city };
+new OpenAI({ baseURL: process.argv[1], apiKey: "none" }).chat.completions
+  .runTools({ model: "any", stream: true, messages: [{ role: "user", content: "Oslo?" }],
+              tools: [{ type: "function", function: weather }] })
+  .finalContent().then(console.log);
+"""
+
+
+def test_the_javascript_client_runs_its_tool_loop():
+    folder = DOWNLOADS / "openai-js-7.79.0"
+    if not (folder / "node_modules" / "openai").exists():
+        subprocess.run(["npm", "install", "--silent", "--prefix", folder, "openai@7.79.0"], check=True)
+
+    def script(request):
+        last = request.messages[-1]
+        return f"Cold in {last.text}." if last.role == "tool" else Call("weather", {"city": "Oslo"})
+
+    with gateway(script) as (client, _):
+        command = ["node", "-e", JAVASCRIPT, str(client.base_url), json.dumps(TOOLS[0]["function"]["parameters"])]
+        assert subprocess.check_output(command, cwd=folder, text=True, timeout=60) == "Cold in Oslo.\n"

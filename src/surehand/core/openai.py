@@ -50,7 +50,7 @@ def _text(content: Any) -> str:
 
 def _call(data: dict[str, Any], taken: set[str]) -> Call:
     function, given = data["function"], str(data.get("id") or "")
-    arguments = function.get("arguments") or {}
+    arguments: Any = function.get("arguments") or {}
     with suppress(ValueError, TypeError):
         arguments = json.loads(arguments)
     arguments = arguments if isinstance(arguments, dict) else {"arguments": arguments}  # as some model once wrote them

@@ -33,7 +33,7 @@ def read(path: Path, name: str, longest: int | None = None) -> Any:
             formats = [*FORMATS, "HEIF"]
         try:
             picture = pillow.open(file, formats=formats)
-            _check_size(*picture.size, name)
+            _check_size(picture.width, picture.height, name)
             if longest:
                 picture.draft(None, (longest, longest))  # a JPEG decodes at a fraction of its size
             picture.load()
@@ -96,7 +96,7 @@ def as_png(source: Any) -> bytes:
     """From a PIL image, or an array of height x width (x channels)."""
     if not hasattr(source, "getbands"):
         source = _from_array(source)
-    _check_size(*source.size, "The picture")
+    _check_size(source.width, source.height, "The picture")
     picture = _upright(source)
     return encode(picture if picture.mode in ("1", "L", "LA", "P", "RGB", "RGBA") else _rgb(picture), ".png")
 

@@ -75,7 +75,9 @@ def load_tool(name: str, /, **options: Any) -> Tool:
     known = [*own, "name", "description", "approval", "timeout"]
     if unknown := [option for option in options if option not in known]:
         raise UsageError(f"Tool {name!r} has no option {unknown[0]!r}. {suggest(unknown[0], known)}")
-    marks = {"name": name} | {option: options.pop(option) for option in list(options) if option not in own}
+    marks: dict[str, Any] = {"name": name} | {
+        option: options.pop(option) for option in list(options) if option not in own
+    }
     made = found if hasattr(found, MARK) else found(**options)
     return replace(made, **marks) if isinstance(made, Tool) else Tool.from_function(made, **marks)
 

@@ -32,6 +32,7 @@ def missing_steps(evidence: Evidence, urge: float) -> Iterator[list[Card]]:
     if not evidence.results:
         if evidence.turn[0].files:  # the model cannot open a file by itself
             yield [card for card in _unused(evidence) if card.tool.media or card.takes_any_text]
+        yield [card for card in _unused(evidence) if _describes_the_subject(evidence, card)]
         if evidence.instructions or urge >= (10 if is_general(evidence.question) else 2):
             yield first_steps(evidence)
         elif urge >= 0.1:
@@ -133,6 +134,11 @@ def may_be_unrelated(evidence: Evidence) -> bool:
     named = terms(" ".join(name for name, card in evidence.cards.items() if card not in finders))
     chained = finders and names_something(evidence.question) and content(evidence.question) & named
     return not (evidence.found or evidence.instructions or coded or open_ended or chained or evidence.turn[0].files)
+
+
+def _describes_the_subject(evidence: Evidence, card: Card) -> bool:
+    """A marked read for any query, whose description has the question's words, as a database's tables do."""
+    return card.tool.effects == "read" and card.takes_any_text and len(card.words & content(evidence.question)) > 1
 
 
 def _is_called_for(evidence: Evidence, card: Card) -> bool:

@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -111,7 +111,13 @@ class Backend:
         pointers = (c.c_void_p * count)(*(c.addressof(sequences) + 4 * i for i in range(count)))
         ones = (c.c_int32 * count)(*[1] * count)
         wanted = (c.c_int8 * count)(*(i in piece.rows for piece in pieces for i in range(len(piece.tokens))))
-        arrays = {"token": ids, "pos": positions, "n_seq_id": ones, "seq_id": pointers, "logits": wanted}
+        arrays: dict[str, Any] = {
+            "token": ids,
+            "pos": positions,
+            "n_seq_id": ones,
+            "seq_id": pointers,
+            "logits": wanted,
+        }
         batch = llama.Batch(n_tokens=count, **{name: c.addressof(array) for name, array in arrays.items()})
         # The callback runs for each graph node, so only long passes pay for being interruptible.
         abort = c.cast(_ABORT, c.c_void_p) if interruptible and count > 16 else None

@@ -71,7 +71,8 @@ class TorchBackend:
         kinds = set(getattr(config, "layer_types", None) or ())
         self.can_rewind = kinds <= {"full_attention", "sliding_attention", "attention"}
         self._new_cache = library.DynamicCache if self.can_rewind else lambda: None  # without a config it keeps all
-        self._cache, self._length = self._new_cache(), 0
+        self._cache: Any = self._new_cache()
+        self._length = 0
 
     def cut(self, sequence: int, count: int) -> int:
         if count and self.can_rewind and count < self._length:

@@ -108,6 +108,7 @@ def make_sql(
     path = Path(given).expanduser().resolve() if given else None
     description = (
         f"Run a SQLite {'statement' if write else 'SELECT query'} on the {'' if path else 'attached '}database."
+        " Join tables to get names in place of ids."
     )
     if path:
         with suppress(sqlite3.Error), _connect(path, False, 2, threading.Event()) as connection:  # a call says why
