@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surehand import Call, Message, Tool, tool
+from surehand import Call, File, Message, Tool, tool
 from surehand.core.values import result_text
 from surehand.policy import steps
 from surehand.policy.answers import ask_for, gives_up, left_out, not_done
@@ -308,3 +308,16 @@ def test_offsets_page_on():
 def test_a_shortlist_keeps_a_modules_tools_together():
     others = [Tool(f"report_{i}", f"Summarise ledger number {i}.", {"properties": {}}) for i in range(200)]
     assert shortlist(conversation("Is it wet? Tell me the moisture."), others + TOOLS, 2000)[1] == tuple(TOOLS)
+
+
+def test_files_are_opened_and_a_handle_is_no_query():
+    file, ask = File(b"a,b", name="a.csv"), Tool.from_function(lambda query: None, name="ask", effects="read")
+    evidence = Evidence([Message("user", "Sum?", files=(file,))], [*TOOLS, ask])
+    assert [c.tool for c in next(steps.missing_steps(evidence, 0))] == [ask]
+    assert verdict(evidence, Call("ask", {"query": file.handle})) == "mistyped"
+
+
+def test_a_sole_search_tool_is_tried_whatever_the_model_wants():
+    ask = Tool.from_function(lambda query: None, name="ask", effects="read")
+    assert any(steps.missing_steps(Evidence(conversation("How long is the guarantee?"), [ask]), 0))
+    assert not any(steps.missing_steps(Evidence(conversation("How long is the guarantee?"), [ask, *TOOLS]), 0))

@@ -104,7 +104,8 @@ def _effects(tool: Tool) -> tuple[bool, str | None]:
     """Whether a tool reads, and its verb if it writes. An unmarked one is neither unless its wording is plain."""
     name, said = words(tool.name) or [""], re.findall(r"[\w']+", tool.description.lower()) or [""]
     if tool.effects or tool.approval:
-        return tool.effects == "read" and not tool.approval, None if tool.effects == "read" else name[0]
+        verb = said[0] if name[1:2] == ["to"] and said[0] else name[0]  # `text_to_speech` does not text
+        return tool.effects == "read" and not tool.approval, None if tool.effects == "read" else verb
     if name[0] in ("return", "report") or any(re.match("checks? ?(in|out)\\b", " ".join(w)) for w in (name, said)):
         return False, name[0]
     if (terms(name[0]) | terms(said[0])) & _READS:  # unless it goes on: "Find the file and delete it"

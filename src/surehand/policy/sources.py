@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from ..core.messages import files_of
 from ..core.words import terms
 from .catalogue import Card, Parameter
 from .evidence import BY_LABEL, BY_SHAPE, Evidence, came_to_nothing, fold, is_code, mentions
@@ -75,6 +76,8 @@ def _cannot_identify(evidence: Evidence, parameter: Parameter, value: str | int)
 
 def is_mistyped(evidence: Evidence, parameter: Parameter, value: Any) -> bool:
     """Whether a value is known to be another thing than the parameter takes."""
+    if not parameter.closed and any(value == file.handle for file in files_of(evidence.messages)):
+        return not terms(parameter.name) & terms("file path image audio")
     if parameter.closed or parameter.free or not isinstance(value, str | int) or isinstance(value, bool):
         return False
     clues = evidence.clues_for(value)

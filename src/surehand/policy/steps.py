@@ -137,8 +137,10 @@ def may_be_unrelated(evidence: Evidence) -> bool:
 
 
 def _describes_the_subject(evidence: Evidence, card: Card) -> bool:
-    """A marked read for any query, whose description has the question's words, as a database's tables do."""
-    return card.tool.effects == "read" and card.takes_any_text and len(card.words & content(evidence.question)) > 1
+    """A marked read for any query: the agent's only tool, or one whose description has the question's words."""
+    alone = len(evidence.cards) == 1 and "query" in card.parameters and not evidence.found
+    about = len(card.words & content(evidence.question)) > 1
+    return card.tool.effects == "read" and card.takes_any_text and (alone or about)
 
 
 def _is_called_for(evidence: Evidence, card: Card) -> bool:
@@ -278,6 +280,12 @@ def _other_takers(evidence: Evidence, insist: bool) -> list[Card]:
     ]
 
 
+def _is_spelt_out(evidence: Evidence, card: Card) -> bool:
+    """The question has a word of this tool's that no other has, as "aloud". It counts only for a tool that converts."""
+    others = (other.words for other in evidence.cards.values() if other is not card)
+    return "to" in words(card.tool.name) and bool((card.words & evidence.unanswered).difference(*others))
+
+
 def _ordered_writes(evidence: Evidence) -> list[Card]:
     """The one change that the user ordered in the tool's own word, and that only waited for a look-up."""
     if any(map(came_to_nothing, evidence.latest)) or any(map(evidence.changed, evidence.calls)):
@@ -285,6 +293,8 @@ def _ordered_writes(evidence: Evidence) -> list[Card]:
     ordered = [
         card
         for card in evidence.cards.values()
-        if card.verb and commands(evidence.question, card.verb) and not forbids(evidence.question, card.verb)
+        if card.verb and not forbids(evidence.question, card.verb)
+        if commands(evidence.question, card.verb)
+        or (card.tool.effects == "idempotent" and _is_spelt_out(evidence, card))
     ]
     return ordered if len(ordered) == 1 and is_ready(evidence, ordered[0]) else []
