@@ -77,4 +77,4 @@ def test_a_vision_server_gets_the_picture(serve):
 def test_an_attached_table_shows_its_columns(tmp_path, encoding):
     (tmp_path / "a.csv").write_bytes(("城市,销量\r\n" + "苏州,12\r\n" * 999).encode(encoding))
     run = Agent(ScriptedModel(["Yes."])).run("Sum?", files=[tmp_path / "a.csv"])
-    assert run.messages[0].text.endswith('a.csv, starting with "城市,销量\\n苏州,12"]')
+    assert run.messages[0].text.endswith('a.csv, columns ["城市", "销量"]]')

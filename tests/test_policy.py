@@ -310,14 +310,16 @@ def test_a_shortlist_keeps_a_modules_tools_together():
     assert shortlist(conversation("Is it wet? Tell me the moisture."), others + TOOLS, 2000)[1] == tuple(TOOLS)
 
 
+ASK = Tool("ask", "", {"properties": {"query": {"type": "string"}}, "required": ["query"]}, effects="read")
+
+
 def test_files_are_opened_and_a_handle_is_no_query():
-    file, ask = File(b"a,b", name="a.csv"), Tool.from_function(lambda query: None, name="ask", effects="read")
-    evidence = Evidence([Message("user", "Sum?", files=(file,))], [*TOOLS, ask])
-    assert [c.tool for c in next(steps.missing_steps(evidence, 0))] == [ask]
+    file = File(b"a,b", name="a.csv")
+    evidence = Evidence([Message("user", "Sum?", files=(file,))], [*TOOLS, ASK])
+    assert [c.tool for c in next(steps.missing_steps(evidence, 0))] == [ASK]
     assert verdict(evidence, Call("ask", {"query": file.handle})) == "mistyped"
 
 
 def test_a_sole_search_tool_is_tried_whatever_the_model_wants():
-    ask = Tool.from_function(lambda query: None, name="ask", effects="read")
-    assert any(steps.missing_steps(Evidence(conversation("How long is the guarantee?"), [ask]), 0))
-    assert not any(steps.missing_steps(Evidence(conversation("How long is the guarantee?"), [ask, *TOOLS]), 0))
+    assert any(steps.missing_steps(Evidence(conversation("How long is the guarantee?"), [ASK]), 0))
+    assert not any(steps.missing_steps(Evidence(conversation("How long is the guarantee?"), [ASK, *TOOLS]), 0))

@@ -1,5 +1,6 @@
 """How the model is told of an attached file."""
 
+import csv
 import json
 from contextlib import suppress
 
@@ -9,11 +10,17 @@ from ..core.media import File
 from ..core.values import clean
 
 
-def mention(file: File) -> str:
-    """A table comes with its first lines, or the model would guess its columns."""
-    start = ""
+def _columns(file: File) -> list[str]:
+    """Those of a table whose first two lines agree on their number."""
     if file.path.suffix.lower() in (".csv", ".tsv"):
-        with suppress(UsageError):
-            lines = "\n".join(read_text(file.path, 4096).splitlines()[:2])[:400]
-            start = f", starting with {json.dumps(lines, ensure_ascii=False)}"
-    return clean(f"[{file.kind}: {file.handle}, {file.name}{start}]")
+        with suppress(UsageError, csv.Error, ValueError):
+            lines = read_text(file.path, 4096).splitlines()[:2]
+            first, second = csv.reader(lines, delimiter=max(",;\t|", key="".join(lines[:1]).count))
+            return first[:30] if len(first) == len(second) > 1 else []
+    return []
+
+
+def mention(file: File) -> str:
+    """A table comes with its columns, or the model would guess them."""
+    columns = f", columns {json.dumps(names, ensure_ascii=False)}" if (names := _columns(file)) else ""
+    return clean(f"[{file.kind}: {file.handle}, {file.name}{columns}]")

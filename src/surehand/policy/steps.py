@@ -83,6 +83,7 @@ def further_steps(evidence: Evidence) -> list[Card]:
         card
         for card in _safe(evidence)
         if is_linked(evidence, card)
+        or ("code" in card.parameters and card.takes_any_text)
         or (card in unused and (is_fed(evidence, card) or card.takes_any_text or not card.required))
     ]
 
