@@ -151,7 +151,7 @@ def test_tables_and_plots(tmp_path):
         "The columns of df are ['region', 'units']. Its first row is ['North', 3].",
         "Run the code again with 'units' in place of 'Units'.",
     ]
-    assert (total, plotted) == ("12", "")
+    assert (total, plotted) == ("12", "The chart shows North: 7, 华南: 5.")
     assert [(type(file), file.name) for file in run.files] == [
         (Image, n) for n in ("plot_1.png", "plot_2.png", "line.png")
     ]

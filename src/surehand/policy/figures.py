@@ -29,7 +29,7 @@ def is_quoted(evidence: Evidence, figure: str) -> bool:
 def _derived(evidence: Evidence) -> set[float]:
     """What a step of arithmetic makes of the conversation's recent quantities, dates and times."""
     text = "\n".join(message.text for message in evidence.messages[-12:] if message.role in ("user", "tool"))
-    numbers = [number(quantity) for quantity in _QUANTITY.findall(text)][-24:]
+    numbers = [number(quantity) for quantity in _QUANTITY.findall(re.sub(r"(?<=\d)x(?=\d)", " ", text))][-24:]
     found: set[float] = {len(call.result) for call in evidence.calls if isinstance(call.result, list)}
     for a, b in itertools.permutations(numbers, 2):
         found |= {a + b, a - b, a * b, a * b / 100, *((a / b, 100 * a / b) if b else ())}

@@ -27,9 +27,25 @@ def take_all() -> list[Any]:
     return figures
 
 
+def _bars(axes: Any) -> str:
+    """The values of a plain bar chart, since the model cannot see it."""
+    if len(axes.containers) != 1 or (values := getattr(axes.containers[0], "datavalues", None)) is None:
+        return ""
+    upright = axes.containers[0].orientation == "vertical"
+    axis = axes.xaxis if upright else axes.yaxis
+    middles = [float(bar.get_center()[0 if upright else 1]) for bar in axes.containers[0]]
+    if len(values) > 20 or [round(middle, 6) for middle in middles] != list(axis.get_majorticklocs()):
+        return ""
+    labels = axis.get_majorticklabels()
+    return ", ".join(f"{label.get_text()}: {value:.10g}" for label, value in zip(labels, values, strict=True))
+
+
 def save(figures: list[Any], folder: Path) -> None:
     paths = (path for i in itertools.count(1) if not (path := folder / f"plot_{i}.png").exists())
     for figure in figures:
+        for axes in figure.axes:
+            if bars := _bars(axes):
+                print(f"The chart shows {bars}.")
         if figure.axes and not getattr(figure, "returned", False):
             _figure_savefig(figure, next(paths), bbox_inches="tight")
 
