@@ -12,6 +12,11 @@ from surehand.core.files import home
 settings.register_profile("seeded", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("seeded")
 
+# Each test process keeps to its share of the cores. llama.cpp's threads crawl when they compete for one.
+if (worker := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_setaffinity"):
+    cores = sorted(os.sched_getaffinity(0))
+    os.sched_setaffinity(0, cores[int(worker[2:]) :: int(os.environ["PYTEST_XDIST_WORKER_COUNT"])] or cores)
+
 DOWNLOADS = home() / "tests"  # what the tests fetch is kept between runs
 DATA = Path(__file__).parent / "data"
 TASKS = Path(__file__).parent.parent / "benchmarks" / "tasks" / "dev"

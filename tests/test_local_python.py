@@ -117,7 +117,7 @@ def test_processes_threads_and_links(tmp_path, monkeypatch):
         threads,
         f"os.symlink({str(secret)!r}, 'link.txt')\nos.mkfifo('pipe')",
         "import glob\n[open(path).read() for path in glob.glob('/proc/[0-9]*/environ')]",
-        "[path for path in ('/', '/dev', '/usr/lib', __import__('sys').prefix) if os.access(path, os.W_OK)]",
+        "import site\n[path for path in ('/', '/dev', '/usr/lib', *site.getsitepackages()) if os.access(path, os.W_OK)]",
         "os._exit(3)",
         "1 + 1",
     )
@@ -151,7 +151,7 @@ def test_tables_and_plots(tmp_path):
         "The columns of df are ['region', 'units']. Its first row is ['North', 3].",
         "Run the code again with 'units' in place of 'Units'.",
     ]
-    assert (total, plotted) == ("12", "The chart shows North: 7, 华南: 5.")
+    assert (total, plotted) == ("12", "The chart shows, from highest to lowest: North: 7, 华南: 5.")
     assert [(type(file), file.name) for file in run.files] == [
         (Image, n) for n in ("plot_1.png", "plot_2.png", "line.png")
     ]

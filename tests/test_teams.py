@@ -2,7 +2,7 @@ import pytest
 
 from surehand import Agent, Call, UsageError, tool
 from surehand.events import HandedOver, Nested, Text
-from surehand.models import ScriptedModel
+from surehand.models import Reply, ScriptedModel
 
 
 def test_an_agent_is_a_tool_and_borrows_the_model():
@@ -68,3 +68,11 @@ def test_a_failed_child_tells_what_it_has_done():
     child = Agent(ScriptedModel([Call("send")]), tools=[tool(lambda: "sent", name="send")], name="post")
     run = Agent(ScriptedModel([Call("post", {"question": "Send."}), "Sent."]), tools=[child]).run("Send.")
     assert run.calls[0].error.endswith("again: send()")
+
+
+def test_an_unsure_step_goes_to_the_larger_model():
+    small = ScriptedModel([Reply("A guess.", confidence=0.4), "It is 42."])
+    large = ScriptedModel([Call("calculator", {"expression": "6*7"})])
+    events = list(Agent(small, escalate=large, tools=["calculator"]).stream("Six sevens?"))
+    assert "".join(e.text for e in events if isinstance(e, Text)) == "It is 42."
+    assert (events[-1].run.calls[0].result, len(large.requests)) == (42, 1)

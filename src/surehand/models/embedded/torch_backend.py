@@ -1,5 +1,6 @@
 """What `backend.py` does with llama.cpp, done with Transformers for one sequence."""
 
+import inspect
 from collections.abc import Sequence
 from pathlib import Path
 from types import SimpleNamespace
@@ -71,6 +72,8 @@ class TorchBackend:
         kinds = set(getattr(config, "layer_types", None) or ())
         self.can_rewind = kinds <= {"full_attention", "sliding_attention", "attention"}
         self._new_cache = library.DynamicCache if self.can_rewind else lambda: None  # without a config it keeps all
+        older = "cache" not in inspect.signature(self._model.forward).parameters  # as in a checkpoint's own code
+        self._cache_name = "past_key_values" if older else "cache"
         self._cache: Any = self._new_cache()
         self._length = 0
 
@@ -87,6 +90,6 @@ class TorchBackend:
         kept = len(piece.tokens) - piece.rows[0] if piece.rows else 1
         with self._torch.inference_mode():
             tokens = self._torch.tensor([piece.tokens], device=self._model.device)
-            output = self._model(tokens, past_key_values=self._cache, use_cache=True, logits_to_keep=kept)
-        self._cache, self._length = output.past_key_values, self._length + len(piece.tokens)
+            output = self._model(tokens, **{self._cache_name: self._cache}, use_cache=True, logits_to_keep=kept)
+        self._cache, self._length = getattr(output, self._cache_name), self._length + len(piece.tokens)
         return [[output.logits[0, row - len(piece.tokens)].float().cpu().numpy() for row in piece.rows]]

@@ -36,8 +36,8 @@ def _bars(axes: Any) -> str:
     middles = [float(bar.get_center()[0 if upright else 1]) for bar in axes.containers[0]]
     if len(values) > 20 or [round(middle, 6) for middle in middles] != list(axis.get_majorticklocs()):
         return ""
-    labels = axis.get_majorticklabels()
-    return ", ".join(f"{label.get_text()}: {value:.10g}" for label, value in zip(labels, values, strict=True))
+    bars = sorted(zip(values, (label.get_text() for label in axis.get_majorticklabels()), strict=True), reverse=True)
+    return ", ".join(f"{label}: {value:.10g}" for value, label in bars)
 
 
 def save(figures: list[Any], folder: Path) -> None:
@@ -45,7 +45,7 @@ def save(figures: list[Any], folder: Path) -> None:
     for figure in figures:
         for axes in figure.axes:
             if bars := _bars(axes):
-                print(f"The chart shows {bars}.")
+                print(f"The chart shows, from highest to lowest: {bars}.")
         if figure.axes and not getattr(figure, "returned", False):
             _figure_savefig(figure, next(paths), bbox_inches="tight")
 
