@@ -161,3 +161,18 @@ def test_the_javascript_client_runs_its_tool_loop():
     with gateway(script) as (client, _):
         command = ["node", "-e", JAVASCRIPT, str(client.base_url), json.dumps(TOOLS[0]["function"]["parameters"])]
         assert subprocess.check_output(command, cwd=folder, text=True, timeout=60) == "Cold in Oslo.\n"
+
+
+def test_tools_listed_in_the_prompt_are_lifted():
+    listing = f"Be brief.\n\n# Tools\n\n<tools>\n{json.dumps(TOOLS[0])}\n</tools>\n\nWrite <tool_call></tool_call>"
+    messages = [{"role": "system", "content": listing}, *ASK["messages"]]
+    with gateway([Call("weather", {"city": "Oslo"}), "Cold."]) as (client, model):
+        text = client.chat.completions.create(model="any", messages=messages).choices[0].message.content
+        messages += [
+            {"role": "assistant", "content": text},
+            {"role": "user", "content": "<tool_response>\n4\n</tool_response>"},
+        ]
+        client.chat.completions.create(model="any", messages=messages)
+    assert text == '<tool_call>\n{"name": "weather", "arguments": {"city": "Oslo"}}\n</tool_call>'
+    first, *_, result = model.requests[1].messages
+    assert (first.text, result.calls[0].result, model.requests[1].tools[0].name) == ("Be brief.", 4, "weather")

@@ -117,7 +117,7 @@ def test_processes_threads_and_links(tmp_path, monkeypatch):
         threads,
         f"os.symlink({str(secret)!r}, 'link.txt')\nos.mkfifo('pipe')",
         "import glob\n[open(path).read() for path in glob.glob('/proc/[0-9]*/environ')]",
-        "import site\n[path for path in ('/', '/dev', '/usr/lib', *site.getsitepackages()) if os.access(path, os.W_OK)]",
+        "import site\n[p for p in ('/', '/dev', '/usr/lib', *site.getsitepackages()) if os.access(p, os.W_OK)]",
         "os._exit(3)",
         "1 + 1",
     )

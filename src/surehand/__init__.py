@@ -4,12 +4,12 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from .core.errors import ModelError, SurehandError, ToolError, UsageError
-from .core.media import Audio, File, Image
 from .core.messages import Call, Message
 from .core.tools import Context, Tool, tool
 
 if TYPE_CHECKING:
     from .agent import Agent
+    from .core.media import Audio, File, Image
     from .core.registry import load_tool, load_tools, tool_names
     from .core.run import Run
 
@@ -33,13 +33,16 @@ __all__ = [
     "tool",
     "tool_names",
 ]
-_LATE = {"Agent": "agent", "Run": "core.run"} | dict.fromkeys(
-    ["load_tool", "load_tools", "tool_names"], "core.registry"
-)
+_LATE = {
+    "Agent": "agent",
+    "Run": "core.run",
+    **dict.fromkeys(["Audio", "File", "Image"], "core.media"),
+    **dict.fromkeys(["load_tool", "load_tools", "tool_names"], "core.registry"),
+}
 
 
 def __getattr__(name: str) -> Any:
-    """These bring asyncio, which a module that only defines tools need not wait for."""
+    """These are slow to import, and a module that only defines tools seldom needs them."""
     if name not in _LATE:
         raise AttributeError(f"module 'surehand' has no attribute {name!r}")
     return getattr(import_module(f".{_LATE[name]}", __name__), name)

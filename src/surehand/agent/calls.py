@@ -15,7 +15,6 @@ from ..core.model import Request
 from ..core.openai import ERROR
 from ..core.tools import Context, Tool
 from ..core.values import clean, files_in, result_text
-from ..policy.origins import origins
 from .teams import AgentTool
 from .toolset import TIMED_OUT
 
@@ -37,6 +36,8 @@ class Caller:
 
     async def step(self, calls: Sequence[Call]) -> AsyncGenerator[Event, None]:
         """Handle the first call, together with the reads that follow it if it is one."""
+        from ..policy.origins import origins  # the policy is slow to import
+
         count = 1
         if self._concurrent(calls[0]):
             while count < min(len(calls), MAX_CONCURRENT) and self._concurrent(calls[count]):

@@ -13,7 +13,6 @@ from ..core.messages import Message, current_turn
 from ..core.model import Model, Reply, Request
 from ..core.run import SUMMARY, Run
 from ..core.words import estimate_tokens
-from ..policy.language import is_chinese
 
 _ASK = {
     False: "Sum up the conversation above in a short list. Keep every name, number, decision and wish of the user's.",
@@ -55,6 +54,8 @@ async def compact(run: Run, overflow: ContextOverflow, model: Model, summarise: 
 
 
 async def _summary(model: Model, messages: Sequence[Message]) -> str:
+    from ..policy.language import is_chinese  # slow to import
+
     lines = [
         f"{m.calls[0] if m.role == 'tool' else m.role}: {m.text}" for m in messages if m.text and m.role != "system"
     ]

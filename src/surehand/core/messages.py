@@ -3,9 +3,10 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from .media import File
+if TYPE_CHECKING:
+    from .media import File
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Message:
     role: Literal["system", "user", "assistant", "tool", "note"]
     text: str = ""
     calls: tuple[Call, ...] = ()
-    files: tuple[File, ...] = ()  # attached to a question, or returned by a call
+    files: "tuple[File, ...]" = ()  # attached to a question, or returned by a call
 
 
 def current_turn(messages: Sequence[Message]) -> Sequence[Message]:
@@ -45,7 +46,7 @@ def current_turn(messages: Sequence[Message]) -> Sequence[Message]:
     return messages
 
 
-def files_of(messages: Sequence[Message]) -> tuple[File, ...]:
+def files_of(messages: Sequence[Message]) -> "tuple[File, ...]":
     return tuple(dict.fromkeys(file for message in messages for file in message.files))
 
 

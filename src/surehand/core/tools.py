@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from .coerce import coerce
 from .errors import ToolError, UsageError
-from .media import KINDS, File
 from .schema import Schema, alternatives, lean, map_children
 from .values import MAX_DEPTH
 
 if TYPE_CHECKING:
+    from .media import File
     from .messages import Message
     from .model import Model
     from .signature import Signature
@@ -34,7 +34,7 @@ class Context:
     user: Any = None
     deps: Any = None
     cancelled: threading.Event = field(default_factory=threading.Event)
-    files: tuple[File, ...] = ()  # attached to the conversation, or returned by its calls
+    files: "tuple[File, ...]" = ()  # attached to the conversation, or returned by its calls
     state: dict[Any, Any] = field(default_factory=dict)  # lasts for the conversation, in this process
     model: "Model | None" = None  # the agent's own
     messages: "tuple[Message, ...]" = ()
@@ -105,8 +105,10 @@ class Tool:
         return {}
 
     @functools.cached_property
-    def media(self) -> dict[str, type[File]]:
+    def media(self) -> "dict[str, type[File]]":
         """The parameters that take a file, or a list of files."""
+        from .media import KINDS
+
         return {
             name: KINDS[option["format"]]
             for name, node in self.parameters.get("properties", {}).items()

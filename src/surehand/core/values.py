@@ -6,11 +6,13 @@ import enum
 import json
 import math
 import re
+import sys
 import zlib
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from .media import File
+if TYPE_CHECKING:
+    from .media import File
 
 MAX_DEPTH = 64
 EMPTY = "The call succeeded and its result is empty"
@@ -22,13 +24,16 @@ def clean(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
+def _is_file(value: Any) -> bool:
+    """There can be none before `media` is imported, and importing it would slow every start."""
+    return (media := sys.modules.get(f"{__package__}.media")) is not None and isinstance(value, media.File)
+
+
 def jsonable(value: Any, _parents: tuple[int, ...] = ()) -> Any:
     if isinstance(value, enum.Enum):
         return jsonable(value.value)
     if isinstance(value, str):
         return clean(value)
-    if isinstance(value, File):
-        return value.handle
     if isinstance(value, float):
         return float(value) if math.isfinite(value) else json.dumps(value)  # "NaN", "Infinity"
     if isinstance(value, int) and value.bit_length() > 14_000:  # Python refuses to print these
@@ -39,6 +44,8 @@ def jsonable(value: Any, _parents: tuple[int, ...] = ()) -> Any:
         return f"<{len(value)} bytes #{zlib.crc32(value):08x}>"
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
+    if _is_file(value):
+        return value.handle
     if id(value) in _parents or len(_parents) >= MAX_DEPTH:
         return "<nested too deeply>"
     parents = (*_parents, id(value))
@@ -72,9 +79,9 @@ def result_text(value: Any) -> str:
     return f"{EMPTY}: {json.dumps(data)}" if text.strip() in ("", "null", "[]", "{}") else text
 
 
-def files_in(value: Any, depth: int = 4) -> list[File]:
+def files_in(value: Any, depth: int = 4) -> "list[File]":
     """The files in a result, or in its fields and items."""
-    if isinstance(value, File):
+    if _is_file(value):
         return [value]
     if not isinstance(value, type) and (dataclasses.is_dataclass(value) or hasattr(value, "model_fields_set")):
         value = [getattr(value, name) for name in getattr(value, "__dataclass_fields__", None) or vars(value)]

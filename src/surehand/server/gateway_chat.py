@@ -19,8 +19,10 @@ from ..core.messages import Message
 from ..core.model import Model, Reply, Request
 from ..core.openai import from_openai
 from ..core.tools import Context, Tool
+from ..formats.profiles import PROMPTED
 from ..policy.limits import allowed_tools
 from ..strategies.actions import Generate
+from .gateway_prompted import lift
 
 RETRIES = 2
 MAX_TOOLS = 1024
@@ -126,6 +128,8 @@ def _problem(request: Request, toolset: Toolset, reply: Reply) -> str | None:
 async def complete(chat: Chat, model: Model) -> AsyncGenerator[str | Reply, None]:
     """Pieces of text, then the reply. As in an agent, the schema of `response_format` applies once no call comes."""
     await model.load()
+    prompted = None if chat.tools else lift(chat.messages)
+    chat = chat.model_copy(update=prompted)
     request, output = make_request(chat, model.context), _output(chat.response_format)
     toolset, usage, refusals = Toolset(request.tools), Usage(), 0
     typed = output and Message("note", f"Give the answer as JSON only, following this schema: {json.dumps(output)}")
@@ -154,4 +158,6 @@ async def complete(chat: Chat, model: Model) -> AsyncGenerator[str | Reply, None
             break
     if not listener.streamed and reply.text and not reply.problem:
         yield reply.text
-    yield reply
+    if prompted and reply.calls:
+        yield "\n".join(map(PROMPTED.write, reply.calls))
+    yield replace(reply, calls=()) if prompted else reply
