@@ -78,3 +78,9 @@ def test_an_attached_table_shows_its_columns(tmp_path, encoding):
     (tmp_path / "a.csv").write_bytes(("城市,销量\r\n" + "苏州,12\r\n" * 999).encode(encoding))
     run = Agent(ScriptedModel(["Yes."])).run("Sum?", files=[tmp_path / "a.csv"])
     assert run.messages[0].text.endswith('a.csv, columns ["城市", "销量"]]')
+
+
+def test_a_title_row_is_not_taken_for_the_columns(tmp_path):
+    (tmp_path / "a.csv").write_text("Sales report,\ncity,units\nOslo,3\n")
+    run = Agent(ScriptedModel(["Yes."])).run("Sum?", files=[tmp_path / "a.csv"])
+    assert run.messages[0].text.endswith("a.csv]")

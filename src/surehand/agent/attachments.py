@@ -1,6 +1,5 @@
 """How the model is told of an attached file."""
 
-import csv
 import json
 from contextlib import suppress
 
@@ -11,12 +10,14 @@ from ..core.values import clean
 
 
 def _columns(file: File) -> list[str]:
-    """Those of a table whose first two lines agree on their number."""
+    """Those of a table whose first two lines agree on their number. A title row has gaps, and gives none."""
+    import csv
+
     if file.path.suffix.lower() in (".csv", ".tsv"):
         with suppress(UsageError, csv.Error, ValueError):
             lines = read_text(file.path, 4096).splitlines()[:2]
             first, second = csv.reader(lines, delimiter=max(",;\t|", key="".join(lines[:1]).count))
-            return first[:30] if len(first) == len(second) > 1 else []
+            return first[:30] if len(first) == len(second) > 1 and all(first) else []
     return []
 
 

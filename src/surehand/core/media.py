@@ -1,7 +1,7 @@
 """Files, pictures and sounds as values. The model sees only a short handle."""
 
 import functools
-import hashlib
+import io
 import os
 import re
 import threading
@@ -22,13 +22,19 @@ def folder() -> Path:
     return Path(os.environ.get("SUREHAND_FILES") or home() / "files").expanduser()
 
 
+def _digest(file: Any) -> str:
+    import hashlib  # slow to import
+
+    return hashlib.file_digest(file, "sha256").hexdigest()
+
+
 def _store(content: bytes, name: str | None) -> Path:
     from .content import sniff
 
     suffix = re.sub(r"[^\w.]", "", Path(name or "").suffix.lower())[:12]
     if suffix in _VAGUE + Image.suffixes + Audio.suffixes:  # a text file may start like anything
         suffix = sniff(content)[0] or suffix
-    path = folder() / f"{hashlib.sha256(content).hexdigest()[:24]}{suffix}"
+    path = folder() / f"{_digest(io.BytesIO(content))[:24]}{suffix}"
     with _writing, atomic(path) as scratch:
         scratch.write_bytes(content)
     return path
@@ -97,7 +103,7 @@ class File:
     def handle(self) -> str:
         """It follows from the content, so it is the same in every process."""
         with self.path.open("rb") as file:
-            return f"{self.kind}_{int(hashlib.file_digest(file, 'sha256').hexdigest(), 16) % 10**6:06}"
+            return f"{self.kind}_{int(_digest(file), 16) % 10**6:06}"
 
     def __fspath__(self) -> str:
         return str(self.path)
