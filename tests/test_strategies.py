@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from llguidance import LLMatcher
 
-from surehand import Agent, Call, UsageError, strategies, tool
+from surehand import Agent, Call, UsageError, load_tool, strategies, tool
 from surehand.events import Text
 from surehand.models import Reply, ScriptedModel
 from surehand.strategies import Execute, Generate, functions
@@ -209,3 +209,12 @@ def test_a_text_strategy_can_hand_over(strategy, step):
     other = Agent(name="b", strategy="code")
     model = ScriptedModel([Reply(step), Reply("Final Answer: B here.")])
     assert Agent(model, strategy=strategy, handoffs=[other]).run("For B.").answer == "B here."
+
+
+def test_docstore_works_on_a_folder(tmp_path):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs" / "mill.md").write_text("# Mill\n" + "It grinds corn. " * 200 + "The wheel is oak.")
+    find = load_tool("find_document", folder=tmp_path / "docs", embedding_model=None)
+    actions = ["Search[mill]", "Lookup[wheel]", "Finish[Oak.]"]
+    run, model = scripted("docstore", [f"Thought: next\nAction: {action}" for action in actions], [find])
+    assert "oak" not in model.requests[1].messages[-1].text and run.calls[1].result == "(1 of 1) The wheel is oak."
