@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from ..core.errors import ContextOverflow, ModelError, ToolError
 from ..core.events import Ended, Event, HandedOver, Said, Status, Text
 from ..core.messages import Message, open_calls
-from ..core.model import Request
+from ..core.model import Request, reply_budget
 from ..core.run import Run
 from ..core.threads import Worker
 from ..core.values import clean
@@ -95,7 +95,7 @@ class Loop:
                 system, messages = (Message("system", f"{system[0].text}\n\n{messages[0].text}"),), messages[1:]
             tools = tuple(agent.tools)
             allowed = allowed_tools(messages, tools, agent.max_retries)
-            request = Request(system + messages, tools, allowed, max_tokens=min(4096, self.model.context // 4))
+            request = Request(system + messages, tools, allowed, max_tokens=reply_budget(self.model.context))
             async with aclosing(self._step(request)) as step:
                 async for event in step:
                     yield event

@@ -3,14 +3,12 @@
 import functools
 import json
 from collections.abc import Sequence
-from contextlib import aclosing
-from typing import Any
 
 from ..core.errors import ContextOverflow
 from ..core.events import Compacted
 from ..core.excerpt import excerpt
 from ..core.messages import Message, current_turn
-from ..core.model import Model, Reply, Request
+from ..core.model import Model, Request, whole_reply
 from ..core.run import SUMMARY, Run
 from ..core.words import estimate_tokens
 
@@ -61,8 +59,5 @@ async def _summary(model: Model, messages: Sequence[Message]) -> str:
     ]
     asked = " ".join(message.text for message in messages if message.role in ("user", "note"))
     text = f"{excerpt(chr(10).join(lines), model.context * 2 // 3, asked)}\n\n{_ASK[is_chinese(asked)]}"
-    stream: Any = model.generate(Request((Message("user", text),), max_tokens=min(400, model.context // 8)))
-    async with aclosing(stream):
-        items = [item async for item in stream]
-    replies = [item.text for item in items if isinstance(item, Reply)]
-    return (replies[0] if replies else "".join(item for item in items if isinstance(item, str))).strip()
+    reply = await whole_reply(model, Request((Message("user", text),), max_tokens=min(400, model.context // 8)))
+    return reply.text.strip()

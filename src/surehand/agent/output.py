@@ -10,6 +10,8 @@ from ..core.errors import ToolError, UsageError
 from ..core.schema import lean
 from ..core.signature import explain
 
+ASK_FOR_JSON = "Give the answer as JSON only, following this schema: "
+
 
 def unfenced(text: str) -> str:
     return fenced[1] if (fenced := re.fullmatch(r"```\w*\n(.*)```", text.strip(), re.DOTALL)) else text
@@ -23,7 +25,7 @@ class Output:
         except pydantic.PydanticUserError as error:
             raise UsageError(f"output={kind!r} has no JSON schema. Use a pydantic model or a dataclass.") from error
         shown = json.dumps(lean(self.schema), ensure_ascii=False)
-        self.prompt = f"Give the answer as JSON only, following this schema: {shown}"
+        self.prompt = ASK_FOR_JSON + shown
 
     def parse(self, text: str) -> Any:
         try:

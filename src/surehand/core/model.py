@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
+from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -49,3 +50,17 @@ class Model(ABC):
     @abstractmethod
     def generate(self, request: Request) -> AsyncIterator[str | Notice | Reply]:
         """Yield pieces of the reply's text as they come, then one `Reply`."""
+
+
+def reply_budget(context: int) -> int:
+    return min(4096, context // 4)
+
+
+async def whole_reply(model: Model, request: Request) -> Reply:
+    """For a caller that streams nothing."""
+    await model.load()
+    stream: Any = model.generate(request)
+    async with aclosing(stream):
+        items = [item async for item in stream]
+    replies = [item for item in items if isinstance(item, Reply)]
+    return replies[-1] if replies else Reply("".join(item for item in items if isinstance(item, str)))

@@ -9,14 +9,14 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from ..agent.output import unfenced
+from ..agent.output import ASK_FOR_JSON, unfenced
 from ..agent.replies import Listener
 from ..agent.toolset import Toolset
 from ..core.errors import ModelError, ToolError, UsageError
 from ..core.events import Text, Usage
 from ..core.excerpt import excerpt, result_budget
 from ..core.messages import Message
-from ..core.model import Model, Reply, Request
+from ..core.model import Model, Reply, Request, reply_budget
 from ..core.openai import from_openai
 from ..core.tools import Context, Tool
 from ..formats.profiles import PROMPTED
@@ -102,7 +102,7 @@ def make_request(chat: Chat, context: int) -> Request:
         tuple(messages),
         tools,
         _allowed(chat, tuple(messages), tools),
-        max_tokens=chat.max_completion_tokens or chat.max_tokens or min(4096, context // 4),
+        max_tokens=chat.max_completion_tokens or chat.max_tokens or reply_budget(context),
         must_call=chat.tool_choice not in (None, "auto", "none"),
         stop=chat.stops[:4],
         sampling=chat.model_dump(include={"temperature", "top_p", "seed"}, exclude_none=True),
@@ -132,7 +132,7 @@ async def complete(chat: Chat, model: Model) -> AsyncGenerator[str | Reply, None
     chat = chat.model_copy(update=prompted)
     request, output = make_request(chat, model.context), _output(chat.response_format)
     toolset, usage, refusals = Toolset(request.tools), Usage(), 0
-    typed = output and Message("note", f"Give the answer as JSON only, following this schema: {json.dumps(output)}")
+    typed = output and Message("note", ASK_FOR_JSON + json.dumps(output))
     if typed and not request.callable:
         request = replace(request, messages=(*request.messages, typed), output=output)
     while True:

@@ -1,12 +1,10 @@
 """A single-turn case: one request, whose calls go to BFCL's AST checker and to our own validation."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import aclosing
-from typing import Any
 
 from ...core.errors import ContextOverflow, ToolError, UsageError
 from ...core.messages import Call, Message
-from ...core.model import Model, Reply, Request
+from ...core.model import Model, Request, whole_reply
 from ...core.threads import wait
 from ...core.tools import Context, Tool
 from ..results import Attempt
@@ -44,15 +42,6 @@ def _breaches(tools: Sequence[Tool], calls: Sequence[Call]) -> Iterator[str]:
             yield f"breaks schema: {call.name}: {error}"
 
 
-async def _ask(model: Model, request: Request) -> Reply:
-    await model.load()
-    stream: Any = model.generate(request)
-    async with aclosing(stream):
-        items = [item async for item in stream]
-    replies = [item for item in items if isinstance(item, Reply)]
-    return replies[-1] if replies else Reply("".join(item for item in items if isinstance(item, str)))
-
-
 def attempt(model: Model, case: Case) -> Attempt:
     """As in BFCL, a reply that cannot be read counts as no call. An outage is no verdict, and is raised."""
     messages = tuple(Message(message["role"], message["content"]) for message in case.entry["question"][0])
@@ -62,7 +51,7 @@ def attempt(model: Model, case: Case) -> Attempt:
     except UsageError as error:  # one faulty case must not stop the rest
         return Attempt([f"not asked: {error}"], lines)
     try:
-        reply = wait(_ask(model, Request(messages, tools)))
+        reply = wait(whole_reply(model, Request(messages, tools)))
     except ContextOverflow as error:
         return Attempt([f"not asked: {error}"], lines)
     calls = () if reply.problem else reply.calls
