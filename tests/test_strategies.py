@@ -66,6 +66,12 @@ def test_a_repeated_step_leads_to_the_answer():
     assert len(run.calls) == 1 and "Action:" not in model.requests[2].grammar.splitlines()[0]
 
 
+def test_a_failing_step_is_tried_only_once_more():
+    step = "Thought: look\nAction: owner\nAction Input: 0"
+    run, _ = scripted("react", [step, step, step, "Thought: no\nFinal Answer: There is none."])
+    assert (len(run.calls), run.answer) == (2, "There is none.")
+
+
 def test_self_ask():
     run, model = scripted(
         "self-ask", ["Follow up: Who built it?\nIntermediate answer: x", "So the final answer is: Ann"]

@@ -70,9 +70,13 @@ def choices(request: Request, step: str, answer: str, eager: bool = True) -> str
 
 
 def unless_repeated(request: Request, reply: Reply) -> Reply:
-    done = [call for call in finished_calls(current_turn(request.messages))[-2:] if call.error is None]
-    if any((call.name, call.arguments) == (old.name, old.arguments) for call in reply.calls for old in done):
-        return replace(reply, problem=REPEATED)
+    """A call that failed may be tried once more."""
+    tools, recent = {tool.name: tool for tool in request.tools}, finished_calls(current_turn(request.messages))[-2:]
+    for call in reply.calls:
+        arguments = tools[call.name].mend(call.arguments) if call.name in tools else call.arguments
+        same = [old for old in recent if (old.name, old.arguments) == (call.name, arguments)]
+        if len(same) > 1 or any(old.error is None for old in same):
+            return replace(reply, problem=REPEATED)
     return reply
 
 
