@@ -3,6 +3,7 @@
 import asyncio
 import json
 import socket
+import sys
 from contextlib import ExitStack
 
 import httpx2
@@ -159,6 +160,7 @@ def test_bodies_and_uploads_have_limits(start, own_home):
         assert "5,000 bytes" in refusal(client.post("/api/files", files={"file": ("a.txt", bytes(size))}), 413)
     assert client.delete(upload(client, "a.txt", bytes(5000))["url"]).status_code == 204
     assert list((own_home / "files" / "uploads").iterdir()) == []
+    assert sys.platform == "win32" or (own_home / "files" / "uploads").stat().st_mode & 0o077 == 0
 
 
 @pytest.mark.parametrize("name", ["a.html", "a.svg", "a.js", "a.pdf", "../../报告.XHTML", "a"])

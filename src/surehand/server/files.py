@@ -53,6 +53,7 @@ class Files:
         suffix = re.search(r"\.[a-z0-9]{1,11}$", name.lower())
         path = folder() / "uploads" / f"{id}{suffix[0] if suffix else ''}"
         try:
+            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             with atomic(path) as scratch, scratch.open("wb") as out:
                 shutil.copyfileobj(content, out)
         except OSError as error:
