@@ -10,6 +10,7 @@ from .errors import UsageError
 
 MAX_BYTES = 100_000_000
 MAX_SECONDS = 300
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 def sniff(content: bytes | Path) -> tuple[str, str]:
@@ -35,7 +36,7 @@ def download(url: str) -> tuple[bytes, str]:
     logging.getLogger("httpx").addFilter(elsewhere)
     try:
         host = urlsplit(url).hostname or host
-        local = host in ("localhost", "127.0.0.1", "::1")  # never through a proxy
+        local = host in LOOPBACK  # never through a proxy
         with httpx.stream("GET", url, headers=headers, timeout=30, follow_redirects=True, trust_env=not local) as reply:
             reply.raise_for_status()
             for chunk in reply.iter_bytes():

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
+from ...core.content import LOOPBACK
 from ...core.errors import ContextOverflow, ModelError
 
 BACKOFF = 0.5  # seconds, doubled at each retry
@@ -61,7 +62,7 @@ class Transport:
 
     def _client(self, timeout: float) -> httpx.AsyncClient:
         """One for each request, since a client is bound to the event loop that first used it."""
-        local = urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")  # never through a proxy
+        local = urlsplit(self.url).hostname in LOOPBACK  # never through a proxy
         headers = {"Authorization": f"Bearer {self._key}"} if self._key else {}
         return httpx.AsyncClient(
             headers=headers, timeout=httpx.Timeout(timeout, connect=10), verify=_tls(), trust_env=not local

@@ -6,6 +6,7 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
+from ...core.content import LOOPBACK
 from ...core.errors import ToolError, UsageError
 
 MAX_BYTES = 64_000_000
@@ -31,7 +32,7 @@ class Server:
         if not parts.hostname or parts.username or parts.password or parts.query:
             raise UsageError("Write the server's URL like http://localhost:8080/v1#name, and pass a key as api_key=.")
         self.url, self.name, self._variable = base.rstrip("/"), unquote(name), variable
-        self.local = parts.hostname in ("localhost", "127.0.0.1", "::1")
+        self.local = parts.hostname in LOOPBACK
         openai = os.environ.get("OPENAI_API_KEY") if parts.hostname == "api.openai.com" else None
         self._key = (key or (variable and os.environ.get(variable)) or openai or "").strip()
         if not (self._key.isascii() and self._key.isprintable()):

@@ -17,6 +17,7 @@ from typing import Any, TypeVar, cast
 
 import httpx
 
+from ...core.content import LOOPBACK
 from ...core.errors import UsageError
 from .guard import Guard
 
@@ -60,7 +61,7 @@ def open_transport(proxy: str | None) -> httpx.BaseTransport:
 def _proxy(url: httpx.URL) -> str | None:
     proxies = urllib.request.getproxies()
     proxy = proxies.get(url.scheme) or proxies.get("all")
-    if not proxy or url.host in ("localhost", "127.0.0.1", "::1") or urllib.request.proxy_bypass(url.host):
+    if not proxy or url.host in LOOPBACK or urllib.request.proxy_bypass(url.host):
         return None
     return proxy if "://" in proxy else f"http://{proxy}"
 
