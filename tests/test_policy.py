@@ -226,7 +226,7 @@ def test_answers_state_results_and_failures():
 
 def test_asking_back():
     [parameter] = card(TOOLS[1]).required
-    assert [ask_for(seen(q), parameter) for q in ("How tall?", "多高？")] == [
+    assert [ask_for(parameter, q) for q in ("How tall?", "多高？")] == [
         "Could you tell me the plant ID?",
         "请提供 plant ID，好吗？",
     ]

@@ -16,10 +16,11 @@ from surehand.store import Store
 from surehand.tuning import prove
 from surehand.tuning.data import Order, make_rows
 from surehand.tuning.rows import read_rows, stored_rows
+from surehand.tuning.tables import table_entries
 from surehand.tuning.teacher import Teacher
 from surehand.tuning.values import leaves
 from surehand.tuning.wording import TASKS as PROMPTS
-from surehand.tuning.world import World, table_entries
+from surehand.tuning.world import World
 
 TOOLS = '''
 from typing import Literal
@@ -55,9 +56,9 @@ STYLES = ["Please {}.", "Now {}!", "I need you to {}.", "Could you {}?", "Quick,
 
 def teach(task, question):
     """A teacher with no imagination, that also writes a line with an invented number."""
-    if task == "requests":
+    if task in ("requests", "loose"):
         goal, given, count = re.match(r"Goal: (.*?)\.?\nGiven: (.*)\nWrite (\d+)", question, re.DOTALL).groups()
-        wish = " for ".join([goal.lower(), *re.findall(r"= ([^,]+)", given)])
+        wish = " for ".join([goal.lower(), *re.findall(r"= ([^,]+)", given)]) + " somehow" * (task == "loose")
         return "\n".join([*(f"{i + 1}. {STYLES[i].format(wish)}" for i in range(int(count) - 1)), f"{wish} 777"])
     if task == "arguments":
         return json.dumps(dict.fromkeys(re.findall(r"(?:\(|, )(\w+)", question.partition("):")[0]), "B-55"))
@@ -312,3 +313,45 @@ def test_a_name_that_feeds_another_tool_varies(tmp_path):
     chained = [finished_calls(row.messages) for row in train if row.kind == "chain"]
     assert len({first.result["park"] for first, _ in chained}) > 2
     assert all(first.result["park"] == second.arguments["park"] == second.result["park"] for first, second in chained)
+
+
+KENNEL = """
+SETTINGS = {"host": "db-internal"}
+DOGS = [{"no": 7301, "dog": "Rufus", "password": "hunter-1"}, {"no": 7455, "dog": "Tess", "password": "hunter-2"}]
+def find(q: str):
+    "Search the dogs."
+    return [{"no": dog["no"], "dog": dog["dog"]} for dog in DOGS if dog["dog"] == q]
+def run_of(guest: int):
+    "Get the run of a guest."
+    return {"run": {7301: "east", 7455: "west"}[guest]}
+def walk(guest_id: int):
+    "Walk a guest."
+"""
+
+
+def test_a_search_by_name_starts_chains_whatever_the_keys_are_called(tmp_path):
+    (path := tmp_path / "kennel.py").write_text(KENNEL)
+    assert {"Rufus", "Tess"} <= set(entries := table_entries(path))
+    assert not {"db-internal", "hunter-1"} & set(entries)
+    world, _, train, _ = generate(path, tmp_path, ["find", "run_of"])
+    chains = [finished_calls(row.messages) for row in train if row.kind == "chain"]
+    assert {next(iter(last.arguments)) for _, last in chains} == {"guest", "guest_id"}
+    assert all(first.result[0]["no"] in last.arguments.values() for first, last in chains)
+    assert world.label("q") == "dog"
+
+
+def test_a_choice_may_be_put_in_other_words(bikes, tmp_path):
+    def script(request):
+        if request.messages[0].text == PROMPTS["loose"][0] and "B-17, cause = stolen" in request.messages[-1].text:
+            return Reply("Lock B-17, a thief has it.\nLock B-17, it is broken.")
+        return scripted(request)
+
+    *_, train, _ = generate(bikes, tmp_path, ["get_state"], script, rows=400)
+    causes = {
+        (word, call.arguments["cause"])
+        for row in train
+        for word in re.findall("thief|broken", row.messages[0].text)
+        for call in finished_calls(row.messages)
+        if "cause" in call.arguments
+    }
+    assert causes == {("thief", "stolen"), ("broken", "broken")}

@@ -114,8 +114,9 @@ def _given_rows(args: argparse.Namespace, toolset: Toolset) -> list["Row"]:
 def _data(args: argparse.Namespace, out: TextIO) -> None:
     from ..tuning.data import Order, make_rows
     from ..tuning.rows import to_dict, write_lines, write_text
+    from ..tuning.tables import table_entries
     from ..tuning.teacher import Teacher
-    from ..tuning.world import World, table_entries
+    from ..tuning.world import World
 
     sources, folder = tool_sources(args.tools), args.out / "data"
     toolset, files = Toolset(sources), [Path(name).expanduser() for name in sources if name.endswith(".py")]

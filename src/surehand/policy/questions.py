@@ -11,7 +11,7 @@ from .review import Objection
 
 def put_to_the_user(evidence: Evidence, objection: Objection) -> str:
     if objection.parameter:
-        return ask_for(evidence, objection.parameter)
+        return ask_for(objection.parameter, evidence.question)
     return ask_which(evidence) if objection.kind == "ambiguous" else not_done(evidence, objection.kind == "unmet")
 
 
@@ -33,11 +33,11 @@ def ask_which(evidence: Evidence) -> str:
     return f"{question}\n\n{left_out(evidence, '', True)}".strip()
 
 
-def ask_for(evidence: Evidence, parameter: Parameter) -> str:
+def ask_for(parameter: Parameter, question: str) -> str:
     """Ask in the words of the parameter's description where they name it, or else of its name."""
     clause = re.split(r"[.,;:(，。]", parameter.description)[0].strip()
     name = label(parameter.name)
-    if is_chinese(evidence.question):
+    if is_chinese(question):
         return f"请提供{clause if is_chinese(clause) else ' ' + name}，好吗？"
     article, _, rest = clause.partition(" ")
     fits = article.lower() in ("the", "a", "an") and len(rest) < 60 and terms(rest) & terms(name)

@@ -14,7 +14,6 @@ from .phrases import other_values, routes, write_phrasebook
 from .rows import Row, check
 from .scene import Impossible, Scene, Stage
 from .teacher import Teacher
-from .values import fill
 from .wording import DISTRACTORS
 from .world import World
 
@@ -82,16 +81,13 @@ def _vary(rows: Sequence[Row], tools: Sequence[Tool], style: int, chance: random
             for m in row.messages
         )
         yield Row(tuple(renamed), tuple(listed), row.kind)
-    for value, result in stranger["examples"] if rows else ():
-        call, said = (
-            Call(stranger["name"], {stranger["parameter"]: value}, "call_1"),
-            {"value": value, "result": result},
-        )
+    for request, value, result, answer in stranger["examples"] if rows else ():
+        call = Call(stranger["name"], {stranger["parameter"]: value}, "call_1")
         messages = (
-            Message("user", fill(stranger["ask"], said)),
+            Message("user", request),
             Message("assistant", "", (call,)),
             Message("tool", result, (replace(call, result=result),)),
-            Message("assistant", fill(stranger["answer"], said)),
+            Message("assistant", answer),
         )
         yield Row(messages, tuple(listed), "other tool")
 

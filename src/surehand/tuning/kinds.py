@@ -8,6 +8,7 @@ from typing import Any
 from ..core.messages import Call, Message
 from ..core.values import as_text
 from ..policy.catalogue import label
+from ..policy.questions import ask_for
 from .phrases import Phrase, Route
 from .scene import Impossible, Scene
 from .values import fill, is_key, leaves, swap
@@ -33,8 +34,8 @@ def _request(scene: Scene, route: Route, values: dict[str, Any]) -> tuple[str, d
         phrase = scene.pick(full)
         return fill(phrase.text, values), phrase.fixed | values
     phrase, [(name, value)] = _bare(scene, route), values.items()
-    noun = re.sub(r" (ID|number|code)$", "", label(name))
-    text = scene.words("given", request=_sentence(phrase.text), label=label(name), noun=noun, value=value)
+    noun = re.sub(r" (ID|number|code|name)$", "", called := scene.world.label(name))
+    text = scene.words("given", request=_sentence(phrase.text), label=called, noun=noun, value=value)
     return text, phrase.fixed | values
 
 
@@ -90,8 +91,8 @@ def parallel(scene: Scene) -> None:
 
 def _further(scene: Scene, first: Route) -> Route:
     """Another goal that the same value leads to."""
-    passed = [first.start, *(link.target for link in first.links)]
-    return _route(scene, lambda r: r.variables(scene.world) == first.variables(scene.world) and r.goal not in passed)
+    given = first.variables(scene.world)
+    return _route(scene, lambda route: route.variables(scene.world) == given and route.goal not in first.tools)
 
 
 def compound(scene: Scene) -> None:
@@ -122,9 +123,9 @@ def missing(scene: Scene) -> None:
     phrase, values = _bare(scene, route), scene.values(route)
     [(name, value)] = values.items()
     scene.say("user", phrase.text)
-    scene.say("assistant", scene.words("ask", label=label(name)))
+    scene.say("assistant", ask_for(scene.world.cards[route.start].parameters[name], phrase.text))
     if not scene.stage.held_out and scene.chance.random() < 0.5:
-        scene.say("user", scene.words("supply", label=label(name), value=value))
+        scene.say("user", scene.words("supply", label=scene.world.label(name), value=value))
         scene.follow(plan := scene.plan(route, phrase.fixed | values))
         scene.answer(plan[-1])
 
@@ -141,7 +142,7 @@ def error(scene: Scene) -> None:
         scene.step(replace(call, result=swap(real.result, changes), error=swap(real.error, changes)))
     else:
         scene.step(replace(call, result=None, error=f"Not found: {as_text(value)}"))
-    scene.say("assistant", scene.words("failed", label=label(name), value=value))
+    scene.say("assistant", scene.words("failed", label=scene.world.label(name), value=value))
 
 
 def retry(scene: Scene) -> None:
@@ -162,7 +163,7 @@ def condition(scene: Scene) -> None:
         lambda route: (
             _reads(scene, route)
             and route.variables(scene.world) == change.variables(scene.world)
-            and taken & scene.world.cards[route.goal].parameters.keys()
+            and any(taken & scene.world.cards[name].parameters.keys() for name in route.tools)
         ),
     )
     text, given = _request(scene, change, scene.values(change))

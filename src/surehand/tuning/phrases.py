@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import Any
 
 from ..core.messages import Call
@@ -19,6 +20,7 @@ from .world import Link, World, choices
 
 MAX_LINKS = 3  # in one chain
 MAX_CHAINS = 12  # that the teacher words; the others are put together from its other wordings
+MAX_FACTS = 3  # in a result whose facts are each asked for alone
 _EMPTY_WORDS = terms("a an the of get find check look up is are s in from their that and to for its by id now i you")
 _INVENTED = re.compile(r"[\d@{}\[\]]|\b(X|XYZ|ABC)\b")
 
@@ -31,8 +33,12 @@ class Route:
     links: tuple[Link, ...] = ()
 
     @property
+    def tools(self) -> list[str]:
+        return [self.start, *(link.target for link in self.links)]
+
+    @property
     def goal(self) -> str:
-        return self.links[-1].target if self.links else self.start
+        return self.tools[-1]
 
     def given(self, world: World) -> list[Parameter]:
         """The parameters that the user's request must supply."""
@@ -85,7 +91,7 @@ def routes(world: World) -> list[Route]:
             Route(route.start, (*route.links, link))
             for route in level
             for link in links
-            if link.source == route.goal and link.target not in [route.start, *(old.target for old in route.links)]
+            if link.source == route.goal and link.target not in route.tools
             if link.parameter not in route.variables(world)
         ]
     return list(found.values())
@@ -101,7 +107,7 @@ def slots(call: Call) -> dict[str, Any] | None:
 def _variants(world: World, route: Route) -> list[dict[str, Any]]:
     """The arguments that a wording fixes: each of a few choices, or each example's."""
     options = defaultdict[str, list[Any]](list)
-    for name in [route.start, *(link.target for link in route.links)]:
+    for name in route.tools:
         for parameter in world.cards[name].required:
             if parameter in route.given(world) and not is_variable(parameter):
                 seen = [call.arguments[parameter.name] for call in world.examples[name] if call.arguments]
@@ -131,18 +137,44 @@ def _topic(world: World, own: Card) -> set[str]:
     return terms(f"{own.tool.name} {own.tool.description} {keys}") - _EMPTY_WORDS
 
 
-def _phrases(world: World, teacher: Teacher, language: str, route: Route, count: int, bare: bool) -> Iterator[Phrase]:
-    own, given, variants = world.cards[route.goal], route.given(world), _variants(world, route)
+def _wishes(world: World, own: Card) -> list[str]:
+    """The tool's goal or, if it returns several facts, each of those as a goal of its own."""
+    goal, [call, *_] = own.tool.description or label(own.tool.name), world.examples[own.tool.name]
+    keys = list(dict.fromkeys(key for key, value in leaves(call.result) if value not in call.arguments.values()))
+    return [f"{goal} Only: {label(key)}" for key in keys] if own.reads and 1 < len(keys) <= MAX_FACTS else [goal]
+
+
+def _questions(world: World, route: Route, values: dict[str, Any], loose: bool) -> list[tuple[str, dict[str, Any]]]:
+    """What to ask the teacher for a route, each with the arguments that its wordings will fix."""
+    own, variants = world.cards[route.goal], _variants(world, route)
+    goals = _wishes(world, own) if loose else [own.tool.description or label(route.goal)]
+    through = "".join(f", and so its {world.label(link.parameter)}" for link in route.links[-1:])
+    questions = []
+    for goal, fixed in product(goals, variants[len(route.links) % len(variants) :][:1] if route.links else variants):
+        listed = [f"{world.label(name)} = {as_text(value)}" for name, value in (values | fixed).items()]
+        listed[:1] = [first + through for first in listed[:1]]
+        questions.append((f"Goal: {goal}\nGiven: {', '.join(listed) or 'nothing'}", fixed))
+    return questions
+
+
+def _phrases(
+    world: World, teacher: Teacher, language: str, route: Route, count: int, bare: bool, loose: bool
+) -> Iterator[Phrase]:
+    """A `loose` wording avoids the words of the tool and of its choices."""
+    own, given = world.cards[route.goal], route.given(world)
     values = {} if bare else {p.name: world.named(p)[0] for p in given if is_variable(p) and world.named(p)}
     known = [value for parameter in given if is_variable(parameter) for value in world.named(parameter)]
-    for fixed in variants[len(route.links) % len(variants) :][:1] if route.links else variants:
-        listed = ", ".join(f"{label(name)} = {as_text(value)}" for name, value in (values | fixed).items())
-        number = count if route.links else max(2, count // len(variants))
-        question = f"Goal: {own.tool.description or label(route.goal)}\nGiven: {listed or 'nothing'}"
-        for line in teacher.lines(TASKS["requests"], f"{question}\nWrite {number} in {language}.", number):
+    questions, task = _questions(world, route, values, loose), TASKS["loose" if loose else "requests"]
+    for question, fixed in questions:
+        number = max(2, count // len(questions))
+        for line in teacher.lines(task, f"{question}\nWrite {number} in {language}.", number):
             text = to_slots(line, values)
             rest = fill(to_slots(text, fixed), dict.fromkeys(values | fixed, " "))
-            stated = all(_implies(line, p, fixed[p.name]) for p in given if p.name in fixed)
+            stated = all(
+                _implies(line, p, fixed[p.name]) or (loose and _hints_at(rest, own, p))
+                for p in given
+                if p.name in fixed
+            )
             free = any(p.free for p in given)
             named = {f"{{{name}}}" in text for name in values}
             stray = any(mentions(fold(rest), value) for value in known)
@@ -150,6 +182,13 @@ def _phrases(world: World, teacher: Teacher, language: str, route: Route, count:
             apt = free or _on_topic(world, own, rest, [] if bare else given)
             if stated and complete and apt and is_chinese(line) == (language == "Chinese"):
                 yield Phrase(text, route, fixed, bare or named == {False})
+
+
+def _hints_at(line: str, own: Card, parameter: Parameter) -> bool:
+    """A request may mean a choice in other words, if it has words of its own and names no other choice."""
+    options = choices(own, parameter) if parameter.name in own.parameters else []
+    said = content(line) - own.words - terms(" ".join(own.parameters))
+    return bool(options and said) and said.isdisjoint(terms(" ".join(map(as_text, options))))
 
 
 def _implies(line: str, parameter: Parameter, value: Any) -> bool:
@@ -177,12 +216,13 @@ def write_phrasebook(world: World, teacher: Teacher, language: str, wordings: in
     """Questions of one task follow each other, so that a local teacher reads its examples once."""
     book, name, found = Phrasebook(LANGUAGES[language]), LANGUAGES[language]["name"], routes(world)
     singles, chains = [r for r in found if not r.links], [r for r in found if r.links]
+    count = max(2, wordings * 3 // 5)
     for route in singles + chains[:MAX_CHAINS]:
-        count = max(2, wordings * 3 // 5) if route.links and len(chains) > MAX_CHAINS // 2 else wordings
-        book.phrases += _phrases(world, teacher, name, route, count, bare=False)
-    for route in singles:
-        if route.variables(world):
-            book.phrases += _phrases(world, teacher, name, route, wordings, bare=True)
+        book.phrases += _phrases(world, teacher, name, route, count, bare=False, loose=False)
+    for bare, loose in ((True, False), (False, True), (True, True)):
+        for route in singles:
+            if route.variables(world) or not bare:
+                book.phrases += _phrases(world, teacher, name, route, count, bare, loose)
     for route in singles:
         if text := _answer(teacher, name, _distinct(world.examples[route.goal])):
             book.answers[route.goal] = text

@@ -57,7 +57,7 @@ class Scene:
 
     def _value(self, name: str) -> Any:
         pool = self.stage.pools.get(name, [])
-        if is_key(value := self.pick(pool), name):
+        if is_key(value := self.pick(pool), name) or type(value) is int:
             return like(value, self.stage.held_out, self.chance, keep=1)  # its letters may tell its kind
         return self.pick([value for i, value in enumerate(pool) if (i % 4 == 1) == self.stage.held_out] or pool)
 

@@ -44,7 +44,8 @@ class Teacher:
         return self._answers[key]
 
     def lines(self, task: Sequence[str], question: str, count: int, heat: float = 0.7) -> list[str]:
-        grammar = f"start: {' '.join(['LINE'] + ['NEXT'] * (count - 1))}\nNEXT: /\\n/ LINE\nLINE: /[^\\s<][^\\n<]*/"
+        """Up to `count`. A small teacher that may not stop rambles on in its last line."""
+        grammar = f"start: LINE{' NEXT?' * (count - 1)}\nNEXT: /\\n/ LINE\nLINE: /[^\\s<][^\\n<]*/"
         text = self._ask(task, question, heat, grammar=grammar, max_tokens=40 * count + 30)
         return list(dict.fromkeys(filter(None, (_MARKER.sub("", line) for line in text.splitlines()))))[:count]
 

@@ -57,7 +57,9 @@ class Encoder:
             if message.role == "assistant":
                 [turn] = plain_turns([message], (), self._renderer.profile, self._renderer.defuse)
                 reply = [*self._vocabulary.encode_after(turn["content"]), self._end]
-                again = None if message.calls else self._answer_prompt(row.messages[:i], row.tools)
+                # Taught with no tools in sight, a question back would become the reply to any general question.
+                direct = message.calls or message.text.rstrip().endswith(("?", "？"))
+                again = None if direct else self._answer_prompt(row.messages[:i], row.tools)
                 yield Lesson(self._prompt(row.messages[:i], row.tools), reply[:1] if again else reply)
                 if again:
                     yield Lesson(again, reply)

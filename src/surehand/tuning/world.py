@@ -1,24 +1,21 @@
 """What the tools take and return: real calls where they may be run, and the teacher's guesses elsewhere."""
 
-import ast
 import inspect
 import json
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import Any
 
 from ..agent.toolset import Toolset
 from ..core.errors import ToolError, UsageError, suggest
-from ..core.files import read_text
 from ..core.messages import Call, Message, finished_calls
 from ..core.schema import alternatives
 from ..core.threads import wait
 from ..core.tools import Context
 from ..core.values import as_text, result_text, shown
-from ..policy.catalogue import Card, Parameter, card, subject
-from ..policy.evidence import came_to_nothing
+from ..policy.catalogue import Card, Parameter, card, label, subject, words
+from ..policy.evidence import came_to_nothing, fold
 from .rows import Row
 from .teacher import Teacher
 from .values import is_variable, leaves, offered
@@ -40,14 +37,12 @@ class Link:
     parameter: str
 
 
-def table_entries(path: Path) -> list[Any]:
-    """The short keys and items of a file's top-level tables. Other constants may be secrets."""
-    found: list[ast.expr | None] = []
-    for statement in ast.parse(read_text(path)).body:
-        for node in ast.walk(statement) if isinstance(statement, ast.Assign | ast.AnnAssign | ast.AugAssign) else ():
-            found += getattr(node, "keys", None) or getattr(node, "elts", [])
-    values = [node.value for node in found if isinstance(node, ast.Constant)]
-    return [value for value in values if type(value) in (str, int) and 2 < len(str(value)) <= 32]
+class _Name(Parameter):
+    """A query that has turned out to look things up by their name."""
+
+    @property
+    def free(self) -> bool:
+        return False
 
 
 def choices(own: Card, parameter: Parameter) -> list[Any]:
@@ -73,6 +68,7 @@ class World:
         self.errors: dict[str, Call] = {}
         """How each tool really refuses a value."""
         self.made_up: list[str] = []
+        self._labels: dict[str, str] = {}
         self._tried: dict[str, dict[str, Call | None]] = {name: {} for name in self.cards}
 
     def _run(self, name: str, arguments: dict[str, Any]) -> Call | None:
@@ -108,19 +104,45 @@ class World:
                     if refused and picky:
                         self.errors[name] = refused
                     found = [value for _, value in self._offers()] + list(entries) if picky else []
-                    for value in self.named(parameter) + ([] if parameter.free else found):
+                    for value in self.named(parameter) + found:
                         if len(self.examples[name]) < _ENOUGH and parameter.takes(value):
-                            self._learn(self._run(name, own.tool.mend(fixed | {parameter.name: value})))
+                            call = self._run(name, own.tool.mend(fixed | {parameter.name: value}))
+                            if call and self._suits(call, parameter) and self._learn(call) and picky:
+                                self._looks_up(name, parameter, value)
+
+    def _suits(self, call: Call, parameter: Parameter) -> bool:
+        """A query counts only if it comes back as a whole field of the result, and always as the same one."""
+        if not card(self.cards[call.name].tool).parameters[parameter.name].free:
+            return True
+        asked = fold(call.arguments[parameter.name])
+        keys = [key for key, value in leaves(call.result) if key and key != parameter.name and fold(value) == asked]
+        return bool(keys) and self._labels.setdefault(parameter.name, keys[0]) in keys
+
+    def _looks_up(self, name: str, parameter: Parameter, value: Any) -> None:
+        """The tool refuses nonsense and took this value, so the parameter is a name or a key, whatever it is called."""
+        if parameter.free:
+            parameter = _Name(**vars(parameter))
+        elif parameter.kind == "integer" and len(str(value)) > 2:
+            parameter = replace(parameter, identifier=True)
+        own = self.cards[name]
+        self.cards[name] = replace(own, parameters=own.parameters | {parameter.name: parameter})
+
+    def label(self, name: str) -> str:
+        """What a user would call a parameter. A bare `name` or `code` gets the last word of its tool's."""
+        name, owners = self._labels.get(name, name), [own for own in self.cards.values() if name in own.parameters]
+        noun = words(owners[0].tool.name)[-1:] if owners and not subject(name) else []
+        return label(" ".join(dict.fromkeys([*noun, name])))
 
     def _offers(self) -> Iterator[tuple[str, Any]]:
         for calls in self.examples.values():
             yield from (pair for call in calls for pair in leaves(call.result) if len(str(pair[1])) <= 40)
 
     def named(self, parameter: Parameter) -> list[Any]:
-        """The values that have been passed or returned under this parameter's name."""
+        """The values that have been passed or returned under this parameter's name, or one like it."""
         passed = [pair for calls in self.examples.values() for call in calls for pair in call.arguments.items()]
-        found = [v for key, v in [*passed, *self._offers()] if key == parameter.name and isinstance(v, str | int)]
-        return list(dict.fromkeys(value for value in found if parameter.takes(value)))
+        found = [value for key, value in [*passed, *self._offers()] if key == parameter.name]
+        found = found or [value for key, value in passed if parameter.identifier and _alike(key, parameter)]
+        return list(dict.fromkeys(value for value in found if isinstance(value, str | int) and parameter.takes(value)))
 
     def _invent_arguments(self, own: Card, teacher: Teacher, earlier: list[dict[str, Any]]) -> dict[str, Any] | None:
         known = {p.name: (choices(own, p) or (self.named(p) if is_variable(p) else [])) for p in own.required}
@@ -154,7 +176,8 @@ class World:
         for call in (call for row in given for call in finished_calls(row.messages) if call.name in self.cards):
             self._learn(call)
         self._probe(entries)
-        for name, own in self.cards.items():
+        for name in self.cards:
+            own = self.cards[name]
             wanted = 1 if all(is_variable(p) or choices(own, p) for p in own.required) else 3
             written = [call.arguments for call in self.examples[name]]
             for _ in range(wanted - len(written)):
@@ -176,11 +199,15 @@ class World:
                     for target, own in self.cards.items():
                         for parameter in filter(is_variable, own.required):
                             accepted = any(c.arguments.get(parameter.name) == value for c in self.examples[target])
-                            alike = key == parameter.name or (parameter.subject and subject(key) == parameter.subject)
+                            alike = _alike(key, parameter) and parameter.takes(value)
                             new = target != source and as_text(value).casefold() not in passed
-                            if new and self.examples[target] and (accepted or (alike and parameter.takes(value))):
+                            if new and self.examples[target] and (accepted or alike):
                                 found[Link(source, key, target, parameter.name)] = True
         return list(found)
+
+
+def _alike(key: str, parameter: Parameter) -> bool:
+    return key == parameter.name or bool(parameter.subject and subject(key) == parameter.subject)
 
 
 def _shortened(result: Any) -> Any:

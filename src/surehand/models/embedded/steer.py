@@ -85,7 +85,7 @@ class Steer:
     def _question_back(self) -> str | None:
         objection = self._calling.objection
         if objection and objection.parameter and not self._evidence.results:
-            return ask_for(self._evidence, objection.parameter)
+            return ask_for(objection.parameter, self._evidence.question)
         return None
 
     def _decide(self) -> tuple[Call, ...]:
