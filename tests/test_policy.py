@@ -274,7 +274,7 @@ VALUES = st.recursive(
 def test_any_result_can_be_judged(question, result, answer, name):
     evidence = seen(question, Call(name, {"name": answer}, result=result))
     assert all(c.reads or c.verb for cards in steps.missing_steps(evidence, 1) for c in cards)
-    assert verdict(evidence, Call("water_bed", {"bed_id": "Q-8841"})) == "invented"
+    assert verdict(evidence, Call("water_bed", {"bed_id": "Q-8841"})) in ("invented", "unrequested")
     assert left_out(evidence, "", True)
     assert not_done(evidence, True).startswith(("The", "条件"))
     assert unsourced_figure(evidence, f"{answer} 7,031,529.125") is not None

@@ -11,7 +11,7 @@ from surehand.agent.toolset import Toolset
 from surehand.cli import main
 from surehand.core.messages import finished_calls
 from surehand.models import Reply, ScriptedModel
-from surehand.policy.evidence import is_code
+from surehand.policy.clues import is_code
 from surehand.store import Store
 from surehand.tuning import prove
 from surehand.tuning.data import Order, make_rows

@@ -6,11 +6,15 @@ from ..core.messages import Call, Message
 from ..core.values import as_text
 from ..core.words import is_chinese, terms
 from .catalogue import identifies, words
-from .evidence import Clue, Evidence, fold, is_code, mentions
+from .clues import Clue, is_code
+from .evidence import Evidence, fold, mentions
 from .figures import FIGURE, is_quoted, rounds_to
-from .language import ADMITS, GIVES_UP, content
+from .language import ADMITS, GIVES_UP, content, proper_names
 from .leads import in_focus, is_ambiguous
 
+_FAILED = re.compile(
+    r"\b(no|none|find|found|exists?|error|fail\w*|invalid|unknown)\b|[没沒未无無]|不存在", re.IGNORECASE
+)
 _SHORT = 160  # characters of a value that is fit to add to an answer
 _FLAT = 6  # values in a result that is small enough to add in full
 _QUOTED = 12  # values quoted of any one result
@@ -19,7 +23,23 @@ _QUOTED = 12  # values quoted of any one result
 def gives_up(evidence: Evidence, sentence: str) -> bool:
     """An apology, though the last step worked or a change was made."""
     failed = any(map(evidence.in_vain, evidence.latest)) or GIVES_UP.search(evidence.found)
-    return bool(GIVES_UP.search(sentence)) and (not failed or any(map(evidence.changed, evidence.fruitful)))
+    sorry = GIVES_UP.search(sentence) or fold(sentence) == fold(evidence.question)
+    return bool(sorry) and (not failed or any(map(evidence.changed, evidence.fruitful)))
+
+
+def unsourced_name(evidence: Evidence, sentence: str) -> str | None:
+    """A name of several words, none of which the conversation or the tools have. A translation cannot be told."""
+    known = evidence.words.union(*(card.vocabulary for card in evidence.cards.values()))
+    names = [] if is_chinese(evidence.text) else proper_names(re.sub(r"\*\*|\b(Dr|Mrs?|Ms|Prof)\.", "", sentence))
+    return next((name for name in names if " " in name and not terms(name) & known), None)
+
+
+def claims_a_change(evidence: Evidence, sentence: str) -> bool:
+    """It says that we did what a tool does, though no change has been made."""
+    done = re.search(r"\bI(?: have|['’]ve)? (?:successfully |now |just )?(\w+ed|sent|set|put)\b", sentence)
+    made = any(evidence.changed(m.calls[0]) for m in evidence.messages if m.role == "tool" and not evidence.in_vain(m))
+    verbs = [card.verb for card in evidence.cards.values() if card.verb and card.writes and card.verb != "check"]
+    return bool(done) and not made and any(done and done[1].startswith(verb[:-1]) for verb in verbs)
 
 
 def _states(evidence: Evidence, answer: str, clue: Clue) -> bool:
@@ -35,6 +55,14 @@ def _states(evidence: Evidence, answer: str, clue: Clue) -> bool:
     if (numbers := {word.lstrip("0") for word in new if word.isdigit()}) and re.search(r"\d", answer):
         return bool(numbers & {word.lstrip("0") for word in said})
     return mentions(fold(answer), clue.value) or len(new & said) >= min(2, len(new))
+
+
+def _has_other_figures(clue: Clue, answer: str) -> bool:
+    """A short text with several figures, of which the answer may have taken the wrong one."""
+    figures = FIGURE.findall(re.sub(r"[A-Za-z]\S*", "", clue.value)) if isinstance(clue.value, str) else []
+    return (
+        not clue.key and len(str(clue.value)) <= _SHORT and len(figures) > 1 and any(f not in answer for f in figures)
+    )
 
 
 def _quote(call: Call, clues: list[Clue]) -> str:
@@ -53,10 +81,11 @@ def _failure(evidence: Evidence, message: Message, answer: str, recap: bool) -> 
     """Why a call came to nothing, if the answer does not admit it."""
     [call] = message.calls
     cause = call.error or (call.result.get("error") if isinstance(call.result, dict) else None)
-    if ADMITS.search(answer) and not (recap and call.error and content(call.error) - terms(answer)):
+    told = GIVES_UP.search(answer) or (ADMITS.search(answer) and (evidence.fruitful or _FAILED.search(answer)))
+    if told and not (recap and call.error and content(call.error) - terms(answer)):
         return None
     empty = f"{call} 没有找到结果。" if is_chinese(evidence.question) else f"{call} found no results."
-    return as_text(cause or empty)[: 2 * _SHORT]
+    return re.sub(r"^\w+$", lambda code: code[0].replace("_", " "), as_text(cause or empty)[: 2 * _SHORT])
 
 
 def _is_link(evidence: Evidence, clue: Clue) -> bool:
@@ -64,13 +93,23 @@ def _is_link(evidence: Evidence, clue: Clue) -> bool:
     return clue.identifier and (not clue.key or identifies(clue.key) or bool(evidence.claimed(clue)))
 
 
+def _last_with_news(evidence: Evidence) -> Call:
+    """A last call may only repeat what was known."""
+    seen, last = set[str](), evidence.fruitful[0]
+    for call in evidence.fruitful:
+        values = {fold(clue.value) for clue in in_focus(evidence, call) if not mentions(evidence.said, clue.value)}
+        seen, last = seen | values, call if values - seen else last
+    return last
+
+
 def _omitted(evidence: Evidence, call: Call, answer: str, recap: bool) -> list[Clue]:
     """All of the last result if the answer uses none of it. Otherwise the values that were asked for."""
     known = f"{fold(evidence.question)} {fold(call.arguments)}"
     facts = [clue for clue in in_focus(evidence, call) if not mentions(known, clue.value)]
     facts = [clue for clue in facts if not (clue.identifier and mentions(evidence.passed, clue.value))]
-    missing = [clue for clue in facts if not _states(evidence, answer, clue)]
-    last = call is evidence.fruitful[-1] or any(call is message.calls[0] for message in evidence.latest)
+    missing = [c for c in facts if not _states(evidence, answer, c) or (recap and _has_other_figures(c, answer))]
+    last = call is _last_with_news(evidence) or any(call is message.calls[0] for message in evidence.latest)
+    last |= recap and is_chinese(evidence.question)  # its words do not tell which result it is after
     if last and is_ambiguous(evidence, call):
         return facts if len(missing) * 2 > len(facts) else []
     if not all(is_quoted(evidence, figure) for figure in FIGURE.findall(answer)):

@@ -1,6 +1,7 @@
 """What a tool's name, description and parameters show about it."""
 
 import functools
+import json
 import re
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -25,15 +26,18 @@ _WRITES = terms(
     increase launch lower merge modify mute pause play print raise reboot release replace restore resume ship shut
     suspend sync terminate text trigger unsubscribe void vote wipe"""
 )
+_ALSO_WRITES = terms("check credit debit enter log note record")  # as verbs; they are as often nouns
 _BARE = terms("id ids no num number code key ref reference identifier name value")
 _IDENTIFYING = terms(
-    "id ids no num number code key ref reference identifier uuid sku isbn serial phone mobile email card account tag"
+    """id ids no num number code key ref reference identifier uuid sku isbn serial phone mobile email card account tag
+    username login"""
 )
 _FREE = terms("q query text search keywords term question expression input prompt message body content code sql")
 _WORDY = terms("name title city town place date day time amount quantity count year page days minutes")
 _OPENERS = {"a", "an", "the", "all", "current", "how", "what", "when", "where", "which", "who"}
 _PREPOSITIONS = {"of", "in", "for", "whose", "at"}
-_OBJECTS = ("a", "an", "the", "one", "all", "it", "this", "your", "some")
+_OBJECTS = ("a", "an", "the", "one", "all", "it", "this", "that", "them", "your", "some")
+_JOINERS = ("and", "or", "then")
 
 
 def words(name: str) -> list[str]:
@@ -41,7 +45,11 @@ def words(name: str) -> list[str]:
 
 
 def label(name: str) -> str:
-    return " ".join({"id": "ID", "no": "number"}.get(word, word) for word in words(name)) or name
+    return " ".join({"id": "ID", "no": "number", "ref": "reference"}.get(word, word) for word in words(name)) or name
+
+
+def is_a_change(word: str) -> bool:
+    return bool(terms(word) & _WRITES)
 
 
 def subject(name: str) -> set[str]:
@@ -97,7 +105,24 @@ class Card:
     @property
     def writes(self) -> bool:
         """Whether it surely changes something. An unknown verb may only compute, as in "Solve an equation"."""
-        return bool(self.verb and (self.tool.effects or self.tool.approval or _writes(self.verb)))
+        marked = self.tool.effects or self.tool.approval
+        return bool(self.verb and (marked or _writes(self.verb) or terms(self.verb) & _ALSO_WRITES))
+
+    @property
+    def finds_by_name(self) -> bool:
+        """A read that takes a name, by its parameter or by its description."""
+        if not (self.reads and len(self.required) == 1):
+            return False
+        [own] = self.required
+        told = terms(f"{own.name} {own.description}") & terms("name surname")
+        by_name = re.search(r"\bby\b[^.,]*name|[按据據].{0,4}名", self.tool.description)
+        return own.kind == "string" and not (own.closed or own.identifier) and bool(told or by_name)
+
+    @functools.cached_property
+    def vocabulary(self) -> set[str]:
+        """Its own words, with those of its parameters and their choices."""
+        choices = re.findall(r'"enum": \[[^]]*', json.dumps(self.tool.parameters, ensure_ascii=False))
+        return terms(" ".join([self.tool.name, self.tool.description, *self.parameters, *choices]))
 
     @property
     def takes_any_text(self) -> bool:
@@ -113,7 +138,9 @@ def _effects(tool: Tool) -> tuple[bool, str | None]:
     if name[0] in ("return", "report") or any(re.match("checks? ?(in|out)\\b", " ".join(w)) for w in (name, said)):
         return False, name[0]
     if (terms(name[0]) | terms(said[0])) & _READS:  # unless it goes on: "Find the file and delete it"
-        also = [word for before, word in pairwise(name + said) if before in ("and", "or", "then") and _writes(word)]
+        also = [word for before, word in pairwise(name) if before in _JOINERS and _writes(word)]
+        triples = zip(said, said[1:], said[2:], strict=False)  # and not "a name and email address"
+        also += [word for before, word, after in triples if before in _JOINERS and _writes(word) and after in _OBJECTS]
         return not also, also[0] if also else None
     if re.match("查[询詢找看]|[获獲]取|搜[索尋]|[计計]算|列出", tool.description):
         return True, None
@@ -128,22 +155,25 @@ def _effects(tool: Tool) -> tuple[bool, str | None]:
 
 
 def _writes(word: str) -> bool:
-    return bool(terms(word) & _WRITES) and not word.endswith(("ing", "ed"))
+    return is_a_change(word) and not word.endswith(("ing", "ed"))
 
 
 def _parameter(tool: Tool, name: str, node: Any) -> Parameter:
     options = [option for option in alternatives(node, tool.parameters) if option.get("type") != "null"] or [{}]
     closed = any("enum" in option or "const" in option or option.get("type") == "boolean" for option in options)
     closed |= name in tool.media
-    node = node if isinstance(node, dict) else {}
+    node, text = node if isinstance(node, dict) else {}, options[0].get("type") == "string"
+    # A bare `code` or `number` of a look-up is that of the thing which the tool is named for.
+    first, *rest = words(tool.name) or [""]
+    own = name in ("code", "number", "id", "ref") and first in ("get", "find", "lookup", "show", "fetch")
     return Parameter(
         name=name,
         kind=options[0].get("type"),
         required=name in tool.parameters.get("required", ()),
         description=node.get("description", ""),
         closed=closed,
-        identifier=not closed and (identifies(name) or (name == "number" and options[0].get("type") == "string")),
-        subject=frozenset(subject(name)),
+        identifier=not closed and (identifies(name) or (text and (own or name == "number"))),
+        subject=frozenset(subject(" ".join(rest) if own else name)),
         default=node.get("default"),
     )
 

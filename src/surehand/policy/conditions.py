@@ -6,6 +6,7 @@ from typing import Literal
 
 from ..core.words import terms
 from .catalogue import Card
+from .clues import Clue
 from .evidence import Evidence
 from .language import ADMITS, condition, content
 from .leads import in_focus
@@ -51,7 +52,12 @@ def _measured(evidence: Evidence, clause: str) -> list[float]:
     last = evidence.results[-1]
     if isinstance(last.calls[0].result, str):
         return [float(n.replace(",", "")) for n in re.findall(r"(?<![\w.:-])-?\d[\d,]*(?:\.\d+)?(?![\w:-])", last.text)]
-    return [clue.value for clue in numbers if clue.call is last.calls[0]]
+    return [clue.value for clue in numbers if clue.call is last.calls[0] and not _counts_matches(clue)]
+
+
+def _counts_matches(clue: Clue) -> bool:
+    beside = clue.call.result.values() if clue.call and isinstance(clue.call.result, dict) else ()
+    return clue.key.lower() == "count" and any(isinstance(value, list) for value in beside)
 
 
 def _stated(evidence: Evidence, clause: str) -> bool | None:
@@ -72,9 +78,16 @@ def _stated(evidence: Evidence, clause: str) -> bool | None:
     return flags.pop() if len(flags) == 1 else None
 
 
-def check_condition(evidence: Evidence) -> Verdict:
+def _standing(instructions: str, verb: str) -> tuple[str, bool] | None:
+    """The condition of an instruction such as "Close it only if it is paid"."""
+    rule = verb and re.search(rf"(?i)\b{re.escape(verb)}\b[^.;]* only (if [^.;]*)", instructions)
+    about_the_user = rule and re.search(r"(?i)\b(ask|confirm|agree|say|told|tell|want)", rule[1])
+    return condition(rule[1]) if rule and not about_the_user else None
+
+
+def check_condition(evidence: Evidence, verb: str = "") -> Verdict:
     """`unclear` means that it was looked up, and that the results decide it in no way that we can read."""
-    if not (found := condition(evidence.question)):
+    if not (found := condition(evidence.question) or _standing(evidence.instructions, verb)):
         return "none"
     clause, must_hold = found
     if not evidence.fruitful:

@@ -1,11 +1,9 @@
 """The values that a conversation holds, and what it calls each of them."""
 
 import functools
-import json
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Any
 
 from ..core.excerpt import TRUNCATED
@@ -15,59 +13,17 @@ from ..core.tools import Tool
 from ..core.values import EMPTY, as_text, shown
 from ..core.words import terms
 from .catalogue import Card, Parameter, card, identifies, subject
-from .language import content
+from .clues import MAX_CLUES, Clue, in_data, in_excerpt, in_text, is_code
+from .language import content, proper_names
 
-_CODE = re.compile(
-    r"(?<![A-Za-z0-9@._-])(?:[\w.+-]+@[\w.-]+\w|(?=[A-Za-z0-9_-]*\d)[A-Za-z0-9]+(?:[-_][A-Za-z0-9]+)*|[A-Z]{1,3}\.\d+)"
-    r"(?![A-Za-z0-9]|[.:,]\d)",
-    re.ASCII,
-)
-_MEASURE = re.compile(
-    r"\d{1,2}|\d{4}-\d\d(-\d\d)?(T.*)?|\d+(st|nd|rd|th|am|pm|[kmc]?[gml]|s|h)"
-    r"|\d+-(digit|day|year|hour|minute|week|month|star)s?"
-)
 _NOTHING = re.compile(
     r"\W*(error|no (results?|match\w*|such)|not found|nothing (was )?found|unknown"
     rf"|{EMPTY})\b|no \w+ (were |was )?found",
     re.I,
 )
-_LABEL = re.compile(
-    r"(?:(?:my|our|the) ([A-Za-z]+) is|([A-Za-z]+)(?: (?:id|number|no\.?|code|reference)(?: is)?)?):? #?$",
-    re.I,
-)
 _ABOUT_THE_CALL = terms("status message msg note detail query next cursor")
-_MAX_CLUES = 400  # for each result
 # How well a value fits a parameter: it is labelled as that, both are identifiers, or only its shape fits.
 FITS = BY_LABEL, BY_KIND, BY_SHAPE = 2, 1, 0.5
-
-
-@dataclass(frozen=True)
-class Clue:
-    value: Any
-    key: str  # its JSON key; empty if it stands in a text
-    about: frozenset[str]  # what its key, or the word before it, says that it is
-    call: Call | None  # whose result it is in; None if the user gave it
-    within: str = ""  # the key of the object or list around it
-    record: int = 0  # which item of a list it is in, from 1
-
-    @property
-    def identifier(self) -> bool:
-        return identifies(self.key) or (isinstance(self.value, str) and is_code(self.value))
-
-    @property
-    def keylike(self) -> bool:
-        """Whether it looks like a key, whatever it is called: a code, a slug, initials, a long whole number."""
-        if isinstance(self.value, str):
-            return self.identifier or bool(re.fullmatch(r"[a-z]+([-_][a-z]+)+|[A-Z]{2,6}", self.value))
-        return type(self.value) is int and (self.identifier or self.value >= 100)
-
-    @property
-    def quantity(self) -> bool:
-        return type(self.value) in (int, float) and not self.identifier
-
-
-def is_code(text: str) -> bool:
-    return bool(_CODE.fullmatch(text)) and not _MEASURE.fullmatch(text)
 
 
 def fold(value: Any) -> str:
@@ -78,7 +34,10 @@ def mentions(text: str, value: Any) -> bool:
     """Whether folded `text` holds `value`, however it is spaced or hyphenated."""
     value = int(value) if isinstance(value, float) and value.is_integer() else value
     characters = [re.escape(c) for c in fold(value)[:200] if c.isalnum()]
-    return bool(characters and re.search(r"(?<![a-z0-9])" + r"[\W_]{0,2}".join(characters) + r"(?![a-z0-9])", text))
+    pattern = r"(?<![a-z0-9])" + r"[\W_]{0,2}".join(characters) + r"(?![a-z0-9])"
+    if type(value) is int:  # and is no part of a longer figure
+        pattern = rf"(?<!\d\.){pattern}(?!,\d{{3}}\b|\.\d*[1-9])"
+    return bool(characters and re.search(pattern, text))
 
 
 def came_to_nothing(message: Message) -> bool:
@@ -92,36 +51,9 @@ def came_to_nothing(message: Message) -> bool:
     return call.error is not None or bool(_NOTHING.match(message.text))
 
 
-def _in_text(text: str, call: Call | None, record: int = 0) -> Iterator[Clue]:
-    for found in _CODE.finditer(text):
-        before = re.search(_LABEL, text[max(0, found.start() - 40) : found.start()])
-        word = (before[1] or before[2]) if before else ""
-        label = "email" if "@" in found[0] else word if content(word) else ""
-        marked = before and (re.search(r"(?i)\b(id|number|no|code|reference)\b|#", before[0]))
-        if (is_code(found[0]) or marked) and (call is None or marked or not found[0].isdigit() or len(found[0]) > 4):
-            yield Clue(found[0], "", frozenset(subject(label)), call, "", record)
-
-
-def _in_data(data: Any, key: str, owner: str, call: Call, record: int) -> Iterator[Clue]:
-    lines = data.splitlines()[:_MAX_CLUES] if isinstance(data, str) and not (key or record) else []
-    if len(lines) > 1 and sum(any(_in_text(line, call)) for line in lines) > 1:  # a listing, with keys on its lines
-        data = [line for line in lines if line.strip()]
-    if isinstance(data, dict):
-        for name, item in data.items():
-            yield from _in_data(item, name, key or owner, call, record)
-    elif isinstance(data, list):
-        for i, item in enumerate(data, 1):
-            yield from _in_data(item, key, owner, call, record or (i if len(data) > 1 else 0))
-    elif data is not None:
-        data = str(data) if isinstance(data, int) and abs(data) > 1e30 else data  # too large to reckon with
-        yield Clue(data, key, frozenset(subject(key) or (subject(owner) if key else ())), call, owner, record)
-        if isinstance(data, str) and " " in data:
-            yield from _in_text(data, call, record)
-
-
 @functools.lru_cache(maxsize=64)
 def _folded(text: str) -> str:
-    return fold(text)
+    return fold(text.partition("\n")[2] if text.startswith(TRUNCATED) else text)
 
 
 def _is_given(message: Message) -> bool:
@@ -156,14 +88,12 @@ class Evidence:
         clues: list[Clue] = []
         for message in self.messages[-40:]:
             if _is_given(message):
-                clues += _in_text(message.text[:20_000], None)
+                clues += in_text(message.text[:20_000], None)
             elif message.role == "tool" and not self.in_vain(message):
                 [call] = message.calls
                 whole = not message.text.startswith(TRUNCATED)
-                found = (
-                    _in_data(shown(call.result), "", call.name, call, 0) if whole else _in_excerpt(message.text, call)
-                )
-                clues += [clue for clue, _ in zip(found, range(_MAX_CLUES), strict=False)]
+                found = in_data(shown(call.result), "", call.name, call, 0) if whole else in_excerpt(message.text, call)
+                clues += [clue for clue, _ in zip(found, range(MAX_CLUES), strict=False)]
         return clues
 
     def claimed(self, clue: Clue) -> list[tuple[Card, Parameter]]:
@@ -173,16 +103,18 @@ class Evidence:
         return self._claims[id(clue)]
 
     def _claimants(self, clue: Clue) -> list[tuple[Card, Parameter]]:
-        return [
+        takers = [
             (card, parameter)
             for card in self.cards.values()
             for parameter in card.parameters.values()
-            if clue.about and parameter.subject and parameter.takes(clue.value) and not parameter.closed
-            if (
-                parameter.subject <= clue.about
-                and (clue.key or parameter.identifier or parameter.kind == "integer" or not str(clue.value).isdigit())
-            )
-            or (clue.about <= parameter.subject and parameter.identifier)
+            if parameter.subject and parameter.takes(clue.value) and not parameter.closed
+        ]
+        found = self.cards.get(clue.call.name) if clue.call else None
+        # What a search by name lists first of each match is that match's own key.
+        kin = (c for c in self.clues if c.call is clue.call and c.record == clue.record and c.identifier)
+        topic = subject(found.tool.name) if found and found.finds_by_name and clue is next(kin, None) else set()
+        return [pair for pair in takers if _is_labelled(clue, pair[1])] or [
+            pair for pair in takers if pair[1].keyed and _abbreviates(clue, topic, pair[1])
         ]
 
     def fit(self, clue: Clue, parameter: Parameter) -> float:
@@ -190,9 +122,10 @@ class Evidence:
         if named := self._fit_by_name(clue, parameter):
             return named
         digits = str(clue.value).isdigit()
-        numeric = type(clue.value) is int or (digits and not clue.key)
+        numeric = type(clue.value) is int or (digits and (clue.marked or not clue.key))
         short = digits and not clue.key and not clue.call and len(clue.value) < 5  # in a question: a year, an amount
-        keylike = (clue.keylike and len(str(clue.value)) > 2) or (digits and not clue.key and clue.call is not None)
+        keylike = clue.keylike and (len(str(clue.value)) > 2 or clue.identifier)
+        keylike |= digits and not clue.key and clue.call is not None
         shaped = keylike and not short and numeric == (parameter.kind == "integer")
         return BY_SHAPE if shaped and parameter.keyed and parameter.takes(clue.value) and not self.claimed(clue) else 0
 
@@ -208,7 +141,7 @@ class Evidence:
             return int(
                 clue.value in re.findall(r"(?:#|id |number |no\.? )(\d+)", self.said)
             )  # or else a year, an amount
-        if not clue.key or identifies(clue.key):
+        if not clue.key or clue.marked or identifies(clue.key):
             return int(clue.identifier)
         accepted = [call.arguments[parameter.name] for call in self.fruitful if parameter.name in call.arguments]
         alike = len(str(clue.value)) > 2 and any(_shape(value) == _shape(clue.value) for value in accepted)
@@ -239,17 +172,37 @@ class Evidence:
                 left -= card.words | terms(f"{message.text} {' '.join(card.parameters)}")
         return left
 
+    @functools.cached_property
+    def open_names(self) -> list[str]:
+        """The proper names in the question that no call has taken and no result has shown."""
+        own = set[str]().union(*(card.vocabulary for card in self.cards.values()))
+        taken = f"{fold([call.arguments for call in self.fruitful])} {fold([call.result for call in self.fruitful])}"
+        earlier = " ".join(_folded(m.text) for m in self.messages[: -len(self.turn)] if m.role == "tool")
+        known = own | terms(f"{taken[:50_000]} {earlier}")
+        return [name for name in proper_names(self.question) if not terms(name) & known]
+
     def used(self, tool: str, value: Any) -> bool:
         return any(call.name == tool and fold(value) in map(fold, call.arguments.values()) for call in self.calls)
 
 
+def _is_labelled(clue: Clue, parameter: Parameter) -> bool:
+    if parameter.subject <= clue.about:
+        return bool(clue.key) or parameter.identifier or parameter.kind == "integer" or not str(clue.value).isdigit()
+    return bool(clue.about) and clue.about <= parameter.subject and parameter.identifier
+
+
+def _abbreviates(clue: Clue, topic: set[str], parameter: Parameter) -> bool:
+    """`doc` for document, `pr` for pull request, or INV-7 for an invoice's."""
+    code = re.fullmatch(r"([A-Za-z]{2,})[-_]?\d+", str(clue.value))
+    own = topic | clue.about | ({code[1].lower()} if code and parameter.identifier else set())
+    initials = sorted(word[0] for word in parameter.subject)
+    return clue.keylike and any(
+        (len(initials) > 1 and sorted(word) == initials)
+        or (min(len(word), len(other)) > 1 and (other.startswith(word) or (len(other) > 2 and word.startswith(other))))
+        for word in own
+        for other in parameter.subject
+    )
+
+
 def _shape(value: Any) -> str:
     return re.sub("[A-Za-z]", "a", re.sub(r"\d", "0", repr(value)))
-
-
-def _in_excerpt(text: str, call: Call) -> Iterator[Clue]:
-    for i, found in enumerate(re.finditer(r"\{[^{}…]*\}", text), 1):
-        try:
-            yield from _in_data(json.loads(found[0]), "", call.name, call, i)
-        except ValueError:
-            continue

@@ -5,17 +5,19 @@ from collections.abc import Iterator
 
 from ..core.words import is_chinese, terms
 from .catalogue import Card, identifies
+from .clues import Clue
 from .conditions import check_condition
-from .evidence import Clue, Evidence
+from .evidence import Evidence
 from .language import content
-from .leads import new_clues
+from .leads import follows_a_search, new_clues
 
 
 def _wished(evidence: Evidence) -> list[Card]:
     """The tools that the model went for, and lacked a value for."""
     missed = [evidence.calls[0].name] if evidence.in_vain(evidence.results[0]) else []
     names = [call.towards for call in evidence.calls if call.towards] + missed
-    return [evidence.cards[name] for name in names if name in evidence.cards]
+    cards = [evidence.cards[name] for name in names if name in evidence.cards]
+    return [card for card in cards if not (card.finds_by_name and terms(card.tool.name) & terms("find search"))]
 
 
 def _goals(evidence: Evidence) -> list[str]:
@@ -45,6 +47,7 @@ def has_arrived(evidence: Evidence) -> bool:
 def is_settled(evidence: Evidence) -> bool:
     """The last step made a change, reached a goal, or brought a value under a name that the question asks for."""
     asked = content(evidence.question) - terms(evidence.passed)
+    asked |= {word + doer for word in asked for doer in ("er", "or")}  # "who owns it", `owner`
     for message in evidence.latest:
         [call] = message.calls
         new = new_clues(evidence, call)
@@ -65,7 +68,7 @@ def seems_unfinished(evidence: Evidence) -> bool:
     """The request has words that neither a called tool nor a result accounts for."""
     if is_chinese(evidence.question):  # its words cannot be held against English tools: go on once, or from a bare link
         return len(evidence.calls) == 1 or all(len(new_clues(evidence, m.calls[0])) == 1 for m in evidence.latest)
-    return bool(evidence.unanswered)
+    return bool(evidence.unanswered) or follows_a_search(evidence)
 
 
 def asks_more(evidence: Evidence) -> bool:

@@ -34,7 +34,11 @@ _DEICTIC = _any_of(
 _WH = re.compile(
     r"(^|[,.!] *)(what|who|which|why|how|when|where|explain|define|name)\b|什[么麼]|[为為]何|[谁誰]|哪", re.I
 )
-_MEANING = _any_of("what_does_.{1,40}_(mean|stand_for) (meaning|definition)_of", "是什[么麼]意思")
+_MEANING = _any_of(
+    r"what_does_.{1,40}_(mean|stand_for) (meaning|definition)_of what(_is|'s)_an?(_\w+){1,2}(?=_in_|[?.]|$)",
+    "是什[么麼]意思 什[么麼][是叫]",
+)
+_WORDING = _any_of("^(please_)?(translate|rephrase|reword|proofread) how_do_(i|you)_(say|spell)", "翻[译譯]成")
 _REQUEST = _any_of(
     """please pls plz (can|could|would|will)_you (can|could|may)_(i|we)_(get|have) i('d|_would)?_(want|need|like)
     let's how_about""",
@@ -65,6 +69,16 @@ _NUMBER = _any_of(
     hundred thousand million billion half dozen""",
     "[一二两兩三四五六七八九十百千万萬]",
 )
+_COUNTING = "zero one two three four five six seven eight nine ten eleven twelve"
+_ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_NO_NAMES = _FILLER | terms(
+    """monday tuesday wednesday thursday friday saturday sunday january february march april june july august september
+    october november december mr mrs ms miss dr prof professor hello hi hey thanks sorry ok okay yes"""
+)
+_CAPITALISED = re.compile(r"(?<![\w-])[A-Z][a-zà-ÿ]+(?: [A-Z][a-zà-ÿ]+)*(?![\w-])")
+_AFTER_A_SUBJECT = re.compile(r"['’]s\b| (has|had|is|was|would|will|can|wants|needs|asks|says|from)\b")
+_CHINESE_INQUIRY = re.compile("什[么麼]|[谁誰哪几幾]|多[少久]|是否|有[没沒]有")
+_CHINESE_ORDER = re.compile("[请請](?![问問])|[帮幫把给給就]|我[要想]|然[后後]|[并並]|能不能|可以")
 SEVERAL = _any_of("each every all both them those these", "每 所有 全部 都")
 CHOOSES = _any_of(r"\w{3,}est first last next most least each every all both", "最 第 每 所有")
 ADMITS = _any_of(
@@ -94,18 +108,22 @@ def is_small_talk(text: str) -> bool:
 
 def only_remarks(text: str) -> bool:
     """No question, no word of asking, and no clause without a subject of its own."""
-    clauses = [clause for clause in re.split(r"[.!,;] *", _GREETING.sub("", text)) if clause.strip()]
+    clauses = [clause for clause in re.split(r"[.!,;] *", text) if clause.strip() and not is_small_talk(clause)]
     told = all(_STATEMENT.search(clause) for clause in clauses)
     return told and not (is_chinese(text) or "?" in text or any(p.search(text) for p in (_WH, _REQUEST, _ASSENT)))
 
 
 def greets(text: str) -> bool:
-    return bool(_GREETING.match(text.strip()))
+    return bool(_GREETING.match(text.strip()) or re.search(r"(?i)[,.!] (thank|cheers|bye|good ?(night|bye))", text))
 
 
 def is_general(text: str) -> bool:
     """A question about the world, and not about the user, the present or something said before."""
     return bool(_WH.search(text)) and not _DEICTIC.search(text)
+
+
+def asks_for_wording(text: str) -> bool:
+    return bool(_WORDING.search(text))
 
 
 def is_personal(text: str) -> bool:
@@ -120,18 +138,41 @@ def names_something(text: str) -> bool:
     return bool(_NAME.search(text))
 
 
+def proper_names(text: str) -> list[str]:
+    """Runs of capitalised words. One that opens a sentence counts only as its subject, and a quoted title does not."""
+    names, text = [], re.sub(r'"[^"]*"|“[^”]*”', "…", text)
+    for found in _CAPITALISED.finditer(text):
+        opens = not re.search(r"[^\s.?!:] *[\"“']?$", text[max(0, found.start() - 9) : found.start()])
+        skipped = opens and not _AFTER_A_SUBJECT.match(text, found.end())
+        names.append(" ".join(word for word in found[0].split()[skipped:] if terms(word) - _NO_NAMES))
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def spells(text: str, number: float) -> bool:
+    """Whether `text` has this very number in words, as far as that can be told."""
+    if number not in range(13):
+        return spells_a_number(text)
+    english = [words.split()[int(number)] for words in (_COUNTING, _ORDINALS)]
+    return bool(_any_of(" ".join(english), f"{'零一二三四五六七八九十一二'[int(number)]}(?!下)").search(text))
+
+
 def spells_a_number(text: str) -> bool:
     return bool(_NUMBER.search(text))
 
 
 def only_inquires(text: str) -> bool:
     """Every clause asks for information, and none for an action."""
+    if is_chinese(text):
+        asked = [clause for clause in re.split("[。？！?!；]", text) if clause.strip()]
+        return all(map(_CHINESE_INQUIRY.search, asked)) and not _CHINESE_ORDER.search(text)
     clauses = [clause for clause in re.split(r"(?<=[.?!,;])\s+|\b(?:and|then|so)\b", text) if clause.strip()]
     return not _REQUEST.search(text) and all(_INQUIRY.match(clause) for clause in clauses)
 
 
 def asks_for_facts(text: str) -> bool:
-    """One sentence with a question word, and no word of asking for an action."""
+    """One sentence with a question word, after remarks at most, and no word of asking for an action."""
+    *before, last = re.split(r"(?<=[.!]) +", text.strip())
+    text = last if all(map(only_remarks, before)) else text
     asks = re.search(r"\b(what|who|which|why|how|when|where)\b", text, re.IGNORECASE)
     return bool(asks) and not _REQUEST.search(text) and not re.search(r"[.?!;] +\S|\b(and|then|so)\b", text)
 

@@ -6,8 +6,9 @@ from typing import Any
 from ..core.messages import Call
 from ..core.words import terms
 from .catalogue import Card, Parameter
-from .evidence import BY_KIND, BY_LABEL, FITS, Clue, Evidence, fold, mentions
-from .language import CHOOSES, content
+from .clues import Clue
+from .evidence import BY_KIND, BY_LABEL, FITS, Evidence, fold, mentions
+from .language import CHOOSES, content, proper_names
 
 
 def _meant(evidence: Evidence, call: Call) -> set[int]:
@@ -16,6 +17,11 @@ def _meant(evidence: Evidence, call: Call) -> set[int]:
     for clue in evidence.clues:
         if clue.call is call and clue.record:
             words.setdefault(clue.record, set()).update(content(str(clue.value)) & asked)
+    if not any(words.values()):  # then by a key that another result gave
+        keys = {fold(c.value) for c in evidence.clues if c.call not in (call, None) and c.identifier and not c.record}
+        for clue in evidence.clues:
+            if clue.call is call and clue.record:
+                words[clue.record] |= keys & {fold(clue.value)}
     best = max(map(len, words.values()), default=0)
     return {record for record, matched in words.items() if len(matched) == best}
 
@@ -25,11 +31,23 @@ def in_focus(evidence: Evidence, call: Call) -> list[Clue]:
     return [clue for clue in evidence.clues if clue.call is call and clue.record in records]
 
 
+def is_unpicked(evidence: Evidence, call: Call) -> bool:
+    """A plain list of several items, of which the question singles out none. To go on from one would be a guess."""
+    own = evidence.cards.get(call.name)
+    listed = {clue.record for clue in evidence.clues if clue.call is call and clue.record}
+    plain = own is not None and all(parameter.closed for parameter in own.required)
+    return plain and len(listed) > 2 and _meant(evidence, call) == listed and not CHOOSES.search(evidence.question)
+
+
 def is_ambiguous(evidence: Evidence, call: Call) -> bool:
     """A search by name matched several items, and nothing in the question tells them apart."""
     records, clues = _meant(evidence, call), in_focus(evidence, call)
     texts = [fold([clue.value for clue in clues if clue.record == record]) for record in records]
-    by_name = any(isinstance(v, str) and all(mentions(text, v) for text in texts) for v in call.arguments.values())
+    by_name = any(
+        all(mentions(text, value) for text in texts) or len(content(value).intersection(*map(terms, texts))) > 1
+        for value in call.arguments.values()
+        if isinstance(value, str)
+    )
     return len(records) > 1 and by_name and not CHOOSES.search(evidence.question)
 
 
@@ -57,7 +75,7 @@ def leads(evidence: Evidence, card: Card, parameter: Parameter) -> list[Clue]:
     this_turn = [call for call in calls if any(call is own for own in evidence.calls)]
     given = [clue for clue in evidence.clues if clue.call is None]
     sources = [
-        *(in_focus(evidence, call) for call in this_turn),
+        *(in_focus(evidence, call) for call in this_turn if not is_unpicked(evidence, call)),
         [clue for clue in given if mentions(fold(evidence.question), clue.value)],
         *(in_focus(evidence, call) for call in calls[len(this_turn) :]),
         given,
@@ -69,25 +87,30 @@ def leads(evidence: Evidence, card: Card, parameter: Parameter) -> list[Clue]:
                 fold(clue.value): clue
                 for clue in clues
                 if evidence.fit(clue, parameter) == strength and not evidence.used(card.tool.name, clue.value)
-                if strength == BY_LABEL or not _served(evidence, clue.value, parameter)
+                if strength == BY_LABEL or not served(evidence, clue.value, parameter)
             }
             if found:
                 return list(found.values())
     return []
 
 
-def _served(evidence: Evidence, value: Any, parameter: Parameter) -> bool:
-    """Whether a tool has accepted this value as something else, which shows what it is."""
+def served(evidence: Evidence, value: Any, parameter: Parameter) -> bool:
+    """Whether a tool has accepted this value, or one of its series, as something else. That shows what it is."""
     return any(
-        fold(value) == fold(given) and name != parameter.name
+        _series(value) == _series(given) and name != parameter.name
         for call in evidence.fruitful
         for name, given in call.arguments.items()
     )
 
 
+def _series(value: Any) -> str:
+    return re.sub(r"\d", "0", text) if re.fullmatch(r"[a-z]+\W?\d+", text := fold(value)) else text
+
+
 def fresh_values(evidence: Evidence, card: Card, parameter: Parameter) -> list[Clue]:
     """Short texts of the last results that the tool has not had, since a key need not be named like a parameter."""
-    clues = [clue for message in evidence.latest for clue in in_focus(evidence, message.calls[0])]
+    calls = [message.calls[0] for message in evidence.latest if not is_unpicked(evidence, message.calls[0])]
+    clues = [clue for call in calls for clue in in_focus(evidence, call)]
     return [
         clue
         for clue in clues
@@ -98,6 +121,7 @@ def fresh_values(evidence: Evidence, card: Card, parameter: Parameter) -> list[C
             or parameter.free
             or evidence.used(card.tool.name, clue.value)
             or evidence.claimed(clue)
+            or terms(clue.key) & terms("status state currency unit")
         )
     ]
 
@@ -105,6 +129,8 @@ def fresh_values(evidence: Evidence, card: Card, parameter: Parameter) -> list[C
 def passed_over(evidence: Evidence, value: Any) -> bool:
     """Whether a value belongs to a listed item other than the one that the question singles out."""
     clues = evidence.clues_for(value)
+    if proper_names(evidence.question) and all(clue.call and is_unpicked(evidence, clue.call) for clue in clues):
+        return bool(clues) and bool(name_finders(evidence) or follows_a_search(evidence))
     return (
         bool(clues)
         and not CHOOSES.search(evidence.question)
@@ -125,6 +151,19 @@ def producers(evidence: Evidence, parameter: Parameter) -> list[Card]:
         if not any(own.subject & parameter.subject and own.identifier for own in card.required)
         and is_ready(evidence, card)
     ]
+
+
+def name_finders(evidence: Evidence) -> list[Card]:
+    """Searches by name that have not been called, while the question has a name that nothing has looked up."""
+    called = {call.name for call in evidence.calls}
+    cards = evidence.cards.values() if evidence.open_names else ()
+    return [card for card in cards if card.finds_by_name and card.tool.name not in called]
+
+
+def follows_a_search(evidence: Evidence) -> bool:
+    """A name was looked up after other steps, so what it led to has played no part yet."""
+    last = evidence.cards.get(evidence.calls[-1].name) if len(evidence.calls) > 1 else None
+    return bool(last and last.finds_by_name and evidence.calls[-1] in evidence.fruitful)
 
 
 def is_ready(evidence: Evidence, card: Card) -> bool:

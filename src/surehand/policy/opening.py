@@ -6,6 +6,7 @@ from ..core.words import terms
 from .catalogue import words
 from .evidence import Evidence
 from .language import (
+    asks_for_wording,
     asks_meaning,
     content,
     greets,
@@ -14,6 +15,7 @@ from .language import (
     is_small_talk,
     names_something,
     only_remarks,
+    proper_names,
 )
 
 
@@ -31,14 +33,16 @@ def is_chat(evidence: Evidence) -> bool:
 def answers_best_alone(evidence: Evidence) -> bool:
     """Chat or a general first question. With tools in sight, a small model says only that none of them fits."""
     first = len(evidence.messages) == 1 and not evidence.turn[0].files
-    return first and (is_chat(evidence) or is_general(evidence.question))
+    return first and (is_chat(evidence) or is_general(evidence.question) or wants_definition(evidence))
 
 
 def wants_definition(evidence: Evidence) -> bool:
-    """A question on what a word means, which none of the tools can look up."""
+    """A question on what a word means or how to put something, which none of the tools can look up."""
     cards = evidence.cards.values()
+    if asks_for_wording(evidence.question):
+        return not any(card.words & terms("translate translation language text grammar spelling") for card in cards)
     able = any(card.takes_any_text or card.words & terms("meaning definition dictionary define") for card in cards)
-    return asks_meaning(evidence.question) and not able and not evidence.clues
+    return asks_meaning(evidence.question) and not (able or evidence.clues or proper_names(evidence.question))
 
 
 def may_be_unrelated(evidence: Evidence) -> bool:

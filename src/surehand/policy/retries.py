@@ -21,7 +21,7 @@ def _is_sought(evidence: Evidence) -> bool:
 
 def _following(call: Call, parameter: Parameter) -> Any:
     """The result's own pointer to the next page, or else the next page number."""
-    fields = [(set(words(str(key))), value) for key, value in call.result.items()]
+    fields = [(set(words(str(key))), value) for key, value in _fields(call.result).items()]
     for key, value in fields:
         if "next" in key and value and value is not True and parameter.takes(value):
             return value
@@ -36,13 +36,20 @@ def _following(call: Call, parameter: Parameter) -> Any:
     return page + 1 if more else None
 
 
+def _fields(result: Any) -> dict[Any, Any]:
+    """A text's "Page 1 of 3" as a field."""
+    if isinstance(result, str) and (told := re.search(r"(?i)\bpage \d+ ?(?:of|/) ?(\d{1,9})\b", result)):
+        return {"pages": int(told[1])}
+    return result if isinstance(result, dict) else {}
+
+
 def next_page(evidence: Evidence) -> Call | None:
     """While what the question names has not turned up."""
     if len(evidence.latest) != 1 or len(evidence.calls) >= MAX_CALLS:
         return None
     [call] = evidence.latest[0].calls
     card = evidence.cards.get(call.name)
-    if not card or card.verb or not isinstance(call.result, dict):
+    if not card or card.verb:
         return None
     for name, parameter in card.parameters.items():
         value = _following(call, parameter) if terms(name) & _POSITION and not terms(name) & _SIZE else None
@@ -57,10 +64,10 @@ def by_name_alone(evidence: Evidence) -> Call | None:
         return None
     [call] = evidence.calls
     card = evidence.cards.get(call.name)
-    if card and card.reads and len(card.required) == 1 and not (parameter := card.required[0]).free:
-        name = re.match(
-            r"([A-Z][a-z]+(?: [A-Z][a-z]+)*)(?:['’]s |, | (?:in|from|at) )", str(call.arguments.get(parameter.name))
-        )
-        if name and name[1] in evidence.question:
-            return Call(call.name, call.arguments | {parameter.name: name[1]})
+    if card and card.reads and len(card.required) == 1 and (card.finds_by_name or not card.takes_any_text):
+        [parameter] = card.required
+        tried = str(call.arguments.get(parameter.name))
+        for name in evidence.open_names:
+            if name in tried and name != tried:
+                return Call(call.name, call.arguments | {parameter.name: name})
     return None

@@ -12,7 +12,7 @@ from .conditions import check_condition
 from .evidence import BY_LABEL, Evidence, fold, mentions
 from .language import SEVERAL, asks_for_facts, commands, content, forbids, only_inquires, only_remarks
 from .leads import fresh_values, leads, new_clues, stands_at_a_fork
-from .sources import is_invented, is_mistyped, is_unfounded, unstated
+from .sources import is_invented, is_mistyped, is_unfounded, misplaced, unstated
 
 _PENDING = re.compile(r"\b(pending|running|queued|in.progress|processing|not ready|waiting)\b", re.I)
 _PASSING = re.compile(r"again|retry|timed? ?out|temporar|unavailable|busy|rate.limit|connection|\b50[23]\b", re.I)
@@ -38,15 +38,18 @@ def review(evidence: Evidence, call: Call, doubtful: Collection[str], forced: bo
     A `cautious` review trusts the model neither to judge a condition nor to make a second change.
     """
     card = evidence.cards[call.name]
+    guarded = card.writes or (card.verb and commands(evidence.question, card.verb))
+    if guarded and _is_unrequested(evidence, card):
+        return Objection("unrequested")
     for name, value in call.arguments.items():
         if parameter := card.parameters.get(name):
             if is_invented(evidence, card, parameter, value, name in doubtful):
-                return Objection("invented", parameter)
+                lost = cautious and card.writes and not parameter.identifier and unstated(evidence, card, call)
+                return Objection("unstated" if lost == parameter else "invented", parameter)
             if is_mistyped(evidence, parameter, value) or is_unfounded(evidence, card, parameter, value, forced):
                 return Objection("mistyped", parameter)
     if _repeats(evidence, card, call, cautious):
         return Objection("repeat", card.required[0] if forced and card.reads and len(card.required) == 1 else None)
-    guarded = card.writes or (card.verb and commands(evidence.question, card.verb))
     return _against_write(evidence, card, call, cautious) if guarded else None
 
 
@@ -88,15 +91,15 @@ def _is_unrequested(evidence: Evidence, card: Card) -> bool:
 
 
 def _against_write(evidence: Evidence, card: Card, call: Call, cautious: bool) -> Objection | None:
-    if _is_unrequested(evidence, card):
-        return Objection("unrequested")
-    verdict = check_condition(evidence)
+    verdict = check_condition(evidence, card.verb or "")
     if verdict == "unchecked" and any(other.reads for other in evidence.cards.values()):
         return Objection("unchecked")
     if verdict == "false" or (verdict == "unclear" and cautious):
         return Objection("unmet" if verdict == "false" else "unclear")
     if stands_at_a_fork(evidence):
         return Objection("ambiguous")
+    if cautious and card.writes and (wrong := misplaced(evidence, card, call)):
+        return Objection("mistyped", wrong)
     guessed = unstated(evidence, card, call) if cautious and card.writes else None
     return Objection("unstated", guessed) if guessed else None
 
@@ -109,6 +112,8 @@ def replacements(evidence: Evidence, call: Call, objection: Objection, forced: b
     found = leads(evidence, card, parameter)
     if not card.reads:
         return [clue.value for clue in found if len(found) == 1 and evidence.fit(clue, parameter) == BY_LABEL]
+    if card.finds_by_name and evidence.open_names:
+        return list(evidence.open_names)
     return [clue.value for clue in found or (fresh_values(evidence, card, parameter) if forced else ())]
 
 

@@ -5,10 +5,12 @@ from typing import Any
 
 from ..core.messages import Call, files_of
 from ..core.words import terms
-from .catalogue import Card, Parameter
-from .evidence import BY_LABEL, BY_SHAPE, Evidence, fold, is_code, mentions
-from .language import content, spells_a_number
-from .leads import leads, passed_over, producers
+from .catalogue import Card, Parameter, is_a_change
+from .clues import is_code
+from .evidence import BY_LABEL, BY_SHAPE, Evidence, fold, mentions
+from .figures import unsourced_figure
+from .language import condition, content, proper_names, spells, spells_a_number
+from .leads import leads, name_finders, passed_over, producers, served
 
 _PLACEHOLDER = re.compile(
     r"|unknown|none|null|n/a|string|<[\w ]*>|\[[a-z_ ]*\]|\{\w*\}"
@@ -46,8 +48,10 @@ def is_invented(evidence: Evidence, card: Card, parameter: Parameter, value: Any
         return True
     coded = bool(re.search(r"\d|@", text))
     if mentions(evidence.text, value):  # a stray word of the question is still no identifier
-        return parameter.identifier and doubtful and not coded and not evidence.clues_for(value)
-    if isinstance(value, int | float) and spells_a_number(evidence.said) and abs(value) <= 100:
+        stray = doubtful or (" " not in text and fold(text) not in evidence.text)
+        return parameter.identifier and stray and not coded and not evidence.clues_for(value)
+    small = isinstance(value, int | float) and abs(value) <= 100
+    if small and (spells(evidence.said, value) if parameter.identifier else spells_a_number(evidence.said)):
         return False
     if (parameter.identifier and coded) or ("@" in text and is_code(text)):
         digits = re.sub(r"\D", "", text)  # a country code may be added to a telephone number
@@ -56,6 +60,8 @@ def is_invented(evidence: Evidence, card: Card, parameter: Parameter, value: Any
         return False
     if not isinstance(value, str):
         from_nowhere = isinstance(value, int) and value > 2100 and not re.search(r"\d", evidence.text)  # not a year
+        if card.writes:  # "a mug" is a count of one, but no amount
+            from_nowhere |= bool(unsourced_figure(evidence, text)) or (parameter.kind, value) == ("number", 1)
         return (doubtful or from_nowhere) and not spells_a_number(evidence.said)
     if _ARITHMETIC.fullmatch(re.sub(r"\b[a-z]{1,2}\b", "", text)) and not re.search(r"\d", evidence.text):
         return not spells_a_number(evidence.said)  # a sum of figures from memory
@@ -65,12 +71,16 @@ def is_invented(evidence: Evidence, card: Card, parameter: Parameter, value: Any
 def unstated(evidence: Evidence, card: Card, call: Call) -> Parameter | None:
     """A required value that must be a guess, since all else that the user said is accounted for."""
     known = card.words | terms(f"{fold(call.arguments)} {evidence.passed} {' '.join(evidence.cards)}")
-    if content(evidence.said) - known or terms(evidence.said) & _IMPLYING:
+    rest = {word for word in content(evidence.said) - known - card.vocabulary if not is_a_change(word)}
+    if rest or (terms(evidence.said) - card.vocabulary) & _IMPLYING:
         return None
     for parameter in card.required:
         value = call.arguments.get(parameter.name)
         guessable = isinstance(value, str | int | float) and value not in (0, 1) and not parameter.free
-        if guessable and not (mentions(evidence.text, value) or content(str(value)) & evidence.words):
+        # What a look-up gives is today's figure, and a change wants a new one.
+        source = evidence.said if isinstance(value, int | float) and not evidence.turn[0].files else evidence.text
+        source = evidence.text if parameter.identifier or len(evidence.turn) < len(evidence.messages) - 1 else source
+        if guessable and not (mentions(source, value) or content(str(value)) & terms(source)):
             return parameter
     return None
 
@@ -83,9 +93,40 @@ def _cannot_identify(evidence: Evidence, parameter: Parameter, value: str | int)
     strict = name.endswith("id") or (name.endswith(("ref", "reference", "number")) and not re.search(r"\d", text))
     if strict and " " in text and not any(clue.identifier for clue in clues):
         return True
+    a_name = any(text in fold(name) for name in proper_names(evidence.question)) and not re.search(r"\d", text)
+    sought = name_finders(evidence) or producers(evidence, parameter)
+    if a_name and (sought or any(c.call for c in evidence.clues if evidence.fit(c, parameter))):
+        return not any(evidence.fit(clue, parameter) for clue in clues)
     fitting = (fold(clue.value) for clue in evidence.clues if evidence.fit(clue, parameter))
     half_copied = not clues and not text.isdigit() and any(text in whole for whole in fitting)
     return half_copied or passed_over(evidence, value)
+
+
+def _has_better_taker(evidence: Evidence, value: str | int) -> bool:
+    """A code in the question is no name, while a read that takes an identifier has not tried it."""
+    return (
+        is_code(str(value))
+        and not evidence.results
+        and any(
+            card.reads and len(card.required) == 1 and card.required[0].identifier and card.required[0].takes(value)
+            for card in evidence.cards.values()
+        )
+    )
+
+
+def misplaced(evidence: Evidence, card: Card, call: Call) -> Parameter | None:
+    """An identifier of a change that the user gave for something else, or that stands for a name not looked up."""
+    clause, _ = condition(evidence.question) or ("\0", True)
+    order, given = fold(evidence.question.replace(clause, " ")), terms(fold(call.arguments))
+    named = any(not terms(name) & given and mentions(order, name) for name in evidence.open_names)
+    for parameter in (p for p in card.required if p.identifier and p.name in call.arguments):
+        value = call.arguments[parameter.name]
+        twice = sum(fold(other) == fold(value) for other in call.arguments.values()) > 1
+        if twice and len(str(value)) > 2 and evidence.text.count(fold(value)) == 1:
+            return parameter
+        if named and not mentions(order, value) and (name_finders(evidence) or producers(evidence, parameter)):
+            return parameter
+    return None
 
 
 def is_mistyped(evidence: Evidence, parameter: Parameter, value: Any) -> bool:
@@ -97,7 +138,11 @@ def is_mistyped(evidence: Evidence, parameter: Parameter, value: Any) -> bool:
     clues = evidence.clues_for(value)
     if parameter.identifier and _cannot_identify(evidence, parameter, value):
         return True
+    if "name" in parameter.name.lower() and not parameter.identifier and _has_better_taker(evidence, value):
+        return True
     if any(clue.about & (terms(parameter.description) | parameter.subject) for clue in clues):
+        return False
+    if any(own.subject == parameter.subject for clue in clues for _, own in evidence.claimed(clue)):
         return False
     if parameter.kind == "string" and not parameter.identifier and clues and all(clue.quantity for clue in clues):
         return True
@@ -110,6 +155,11 @@ def is_unfounded(evidence: Evidence, card: Card, parameter: Parameter, value: An
     """A forced call needs an identifier that fits. A write needs a sure one, if a read could supply that."""
     if not parameter.identifier:
         offered = leads(evidence, card, parameter) if forced and not evidence.clues_for(value) else []
+        if forced and card.finds_by_name and served(evidence, value, parameter):
+            return True
+        errors = fold([message.text for message in evidence.results if evidence.in_vain(message)])
+        if forced and isinstance(value, str) and mentions(errors, value) and not mentions(evidence.said, value):
+            return True
         if parameter.keyed and any(clue.call or mentions(fold(value), clue.value) for clue in offered):
             return True
         return (

@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 
 from ..core.words import terms
-from .catalogue import Card, Parameter, words
+from .catalogue import Card, Parameter, is_a_change, words
+from .clues import is_code
 from .conditions import witnesses
-from .evidence import BY_LABEL, Evidence, fold, is_code, mentions
+from .evidence import BY_LABEL, Evidence, fold, mentions
 from .goals import asks_more, is_settled, open_goals, seems_unfinished, wished_first
 from .language import ASKS_FOR_KEY, commands, content, forbids, is_general, is_personal, names_something
-from .leads import in_focus, is_fed, is_linked, is_ready, leads, new_clues, producers, stands_at_a_fork
+from .leads import in_focus, is_fed, is_linked, is_ready, leads, name_finders, new_clues, producers, stands_at_a_fork
 
 MAX_CALLS = 6  # in a turn, after which only the model itself adds any
 MAX_MISSES = 2  # tools that may reject a value before we stop trying it on others
@@ -29,22 +30,26 @@ def missing_steps(evidence: Evidence, urge: float) -> Iterator[list[Card]]:
         return
     elif all(map(evidence.in_vain, evidence.latest)):
         yield _given(evidence)
+        yield name_finders(evidence) if _may_go_on(evidence) else []
         if evidence.fruitful and len(evidence.calls) - len(evidence.fruitful) <= MAX_MISSES:  # a wrong turn: go back
             yield from wished_first(evidence, [c for c in _safe(evidence) if _has_found_value(evidence, c)])
-        yield _other_takers(evidence, insist=urge >= 5)
+        takers = _other_takers(evidence, insist=urge >= 5)
+        yield [card for card in takers if any(parameter.identifier for parameter in card.required)]
+        yield takers
     elif _may_go_on(evidence):
         goals = open_goals(evidence)
         supplied = [c for c in goals if c.verb or not c.required or is_linked(evidence, c) or is_fed(evidence, c)]
         yield [card for card in supplied if is_ready(evidence, card)]
         if any(evidence.changed(m.calls[0]) for m in evidence.latest) and not asks_more(evidence):
             return
+        if not is_settled(evidence):
+            yield name_finders(evidence)
         yield _named(evidence)
         yield _ordered_writes(evidence)
         if goals or not is_settled(evidence):
             linked = [card for card in _safe(evidence) if is_linked(evidence, card)]
             if urge >= 1:
-                loose = [card for card in further_steps(evidence) if urge >= 5 or _is_called_for(evidence, card)]
-                yield from wished_first(evidence, linked or loose)
+                yield from wished_first(evidence, linked or further_steps(evidence, urge >= 5))
             elif goals or seems_unfinished(evidence):
                 yield from wished_first(evidence, linked)
 
@@ -52,24 +57,28 @@ def missing_steps(evidence: Evidence, urge: float) -> Iterator[list[Card]]:
 def first_steps(evidence: Evidence, lacking: Parameter | None = None) -> list[Card]:
     """Reads that could supply a value which the model had to make up."""
     question, asked = evidence.question, content(evidence.question)
-    unknown = asked.difference(*(card.words for card in evidence.cards.values()))
+    unknown = asked.difference(*(card.vocabulary for card in evidence.cards.values()))
+    unknown = {word for word in unknown if not is_a_change(word)}
     unnamed = unknown.isdisjoint(terms(" ".join(re.findall(r"[A-Z][a-z]+", question)))) or is_personal(question)
     searchable = (
         not unnamed or names_something(question) or evidence.found or (len(unknown) >= 2 and not is_personal(question))
     )
-    cards = [card for card in _unused(evidence) if (searchable if card.required else card.words & asked)]
+    cards = [c for c in _unused(evidence) if (c.words & asked if all(p.closed for p in c.required) else searchable)]
     makers = producers(evidence, lacking) if lacking else []
     keyed = [c for c in cards if any(p.identifier or (p.keyed and leads(evidence, c, p)) for p in c.required)]
+    keyed = [card for card in keyed if any(p.identifier for p in card.required)] or keyed
     about = [card for card in cards if lacking and lacking.identifier and lacking.subject & card.words]
-    return [card for card in cards if card in makers or card in keyed] or about or cards
+    named = [card for card in cards if card in name_finders(evidence)]
+    return [card for card in cards if card in makers or card in keyed] or named or about or cards
 
 
-def further_steps(evidence: Evidence) -> list[Card]:
-    """Reads that could work on the last results, such as a calculator."""
+def further_steps(evidence: Evidence, insist: bool) -> list[Card]:
+    """Reads that could work on the last results, such as a calculator. To `insist` is to try a search too."""
     unused = _unused(evidence)
     return [
         card
         for card in _safe(evidence)
+        if _is_called_for(evidence, card, insist)
         if is_linked(evidence, card)
         or ("code" in card.parameters and card.takes_any_text)
         or (card in unused and (is_fed(evidence, card) or card.takes_any_text or not card.required))
@@ -107,10 +116,11 @@ def _describes_the_subject(evidence: Evidence, card: Card) -> bool:
     return card.tool.effects == "read" and card.takes_any_text and (alone or about)
 
 
-def _is_called_for(evidence: Evidence, card: Card) -> bool:
+def _is_called_for(evidence: Evidence, card: Card, insist: bool) -> bool:
     """A tool that takes any text, or none, fits any question. So the question must speak of it, unless it reckons."""
-    reckons = card.words & terms("arithmetic calculate calculator expression")
-    return bool(reckons or (card.required and not card.takes_any_text)) or bool(card.words & evidence.unanswered)
+    reckons = card.words & terms("arithmetic calculate calculator expression") or "code" in card.parameters
+    fits = any(not p.closed for p in card.required) and (insist or not card.takes_any_text)
+    return bool(reckons or fits) or bool(card.words & evidence.unanswered)
 
 
 def _has_found_value(evidence: Evidence, card: Card) -> bool:
@@ -125,7 +135,14 @@ def _may_go_on(evidence: Evidence) -> bool:
 def _safe(evidence: Evidence) -> list[Card]:
     """Reads that could be called now."""
     cards = evidence.cards.values() if _may_go_on(evidence) else ()
-    return [card for card in cards if card.reads and is_ready(evidence, card)]
+    return [card for card in cards if card.reads and is_ready(evidence, card) and not _leads_back(evidence, card)]
+
+
+def _leads_back(evidence: Evidence, card: Card) -> bool:
+    """A search by name for the kind of thing that is already at hand."""
+    topic = content(card.tool.name) - terms("search lookup by name")
+    held = any(topic <= terms(call.name) for call in evidence.fruitful if call.name != card.tool.name)
+    return card.finds_by_name and bool(topic) and held and not evidence.open_names
 
 
 def _unused(evidence: Evidence) -> list[Card]:

@@ -10,7 +10,7 @@ from typing import Any
 
 from ..core.values import as_text
 from ..policy.catalogue import Parameter, identifies
-from ..policy.evidence import is_code
+from ..policy.clues import is_code
 
 _TOKEN = re.compile(r"[A-Za-z0-9][\w.+@-]*[A-Za-z0-9]", re.ASCII)
 _SYLLABLES = [consonant + vowel for consonant in "bdfhjklmnprstvwyz" for vowel in "aeiou"]

@@ -95,7 +95,7 @@ class Calling:
                 return tuple(calls)
 
     def _refuse(self, name: str, objection: Objection, forced: bool) -> None:
-        if not forced or objection.kind in ("unmet", "unclear", "unstated"):
+        if not forced or objection.for_the_user:
             self.objection, self._wished = objection, name
         self.open = [card for card in self.open if card.tool.name != name]
         self.refused.append(name)
@@ -103,6 +103,8 @@ class Calling:
     def _mend(self, call: Call, objection: Objection, doubtful: set[str], forced: bool) -> Call | Objection:
         """Drop a refused optional value, or put in its place one that the conversation offers for it."""
         parameter, card = objection.parameter, self._evidence.cards[call.name]
+        if objection.for_the_user:
+            return objection
         if parameter and not parameter.required and card.reads:
             call = Call(call.name, {name: value for name, value in call.arguments.items() if name != parameter.name})
         elif parameter and (values := replacements(self._evidence, call, objection, forced)[:MAX_CHOICES]):

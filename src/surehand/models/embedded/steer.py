@@ -9,14 +9,15 @@ from ...core.events import Notice
 from ...core.messages import Call
 from ...core.model import Reply, Request
 from ...policy import steps
-from ...policy.answers import gives_up, left_out
+from ...policy.answers import claims_a_change, gives_up, left_out, unsourced_name
 from ...policy.catalogue import Card
-from ...policy.evidence import Evidence
+from ...policy.evidence import Evidence, fold
 from ...policy.figures import unsourced_figure, without_unsourced_asides
-from ...policy.goals import has_arrived
+from ...policy.goals import has_arrived, open_goals
 from ...policy.language import GIVES_UP, names_something
+from ...policy.leads import stands_at_a_fork
 from ...policy.opening import answers_best_alone, is_chat, may_be_unrelated, wants_definition
-from ...policy.questions import ask_for, put_to_the_user
+from ...policy.questions import ask_for, ask_which, put_to_the_user
 from ...policy.reminder import reminded
 from ...policy.retries import by_name_alone, next_page
 from ...policy.review import Objection
@@ -70,6 +71,8 @@ class Steer:
         self._could_look = profile.answers and bool(calling.open) and names_something(evidence.question)
         if objection and objection.for_the_user:
             return Reply(put_to_the_user(evidence, objection))
+        if profile.steps and evidence.results and stands_at_a_fork(evidence) and open_goals(evidence):
+            return Reply(ask_which(evidence))
         if general and not (objection and names_something(evidence.question)):
             yield from self._answer_from(replace(self._request, tools=()))
         elif question := self._question_back():
@@ -145,11 +148,13 @@ class Steer:
             if not (first and GIVES_UP.search(sentence)):
                 return None
             return (yield from self._try(steps.first_steps(evidence))) or None
-        if (sorry := first and gives_up(evidence, sentence)) or unsourced_figure(evidence, sentence):
+        made_up = any(check(evidence, sentence) for check in (unsourced_figure, unsourced_name, claims_a_change))
+        if (sorry := first and gives_up(evidence, sentence)) or made_up:
             log.debug("withheld: %s", sentence)
             self._confidence = 0.0
             done = has_arrived(evidence) or self._calling.objection == Objection("repeat")
-            return () if sorry and done else (yield from self._try(steps.further_steps(evidence)))
+            done |= fold(sentence) == fold(evidence.question)
+            return () if sorry and done else (yield from self._try(steps.further_steps(evidence, True)))
         return (first and (yield from self._try(steps.look_ups_of(evidence, sentence)))) or None
 
     def _try(self, cards: list[Card]) -> Generator[Notice, None, tuple[Call, ...]]:
