@@ -3,13 +3,13 @@
 import re
 
 from ..core.messages import Call, Message
-from ..core.values import as_text
+from ..core.values import EMPTY, as_text
 from ..core.words import is_chinese, terms
 from .catalogue import identifies, words
 from .clues import Clue, is_code
 from .evidence import Evidence, fold, mentions
 from .figures import FIGURE, is_quoted, rounds_to
-from .language import ADMITS, GIVES_UP, content, proper_names
+from .language import ADMITS, GIVES_UP, commands, content, proper_names
 from .leads import in_focus, is_ambiguous
 
 _FAILED = re.compile(
@@ -23,7 +23,7 @@ _QUOTED = 12  # values quoted of any one result
 def gives_up(evidence: Evidence, sentence: str) -> bool:
     """An apology, though the last step worked or a change was made."""
     failed = any(map(evidence.in_vain, evidence.latest)) or GIVES_UP.search(evidence.found)
-    sorry = GIVES_UP.search(sentence) or fold(sentence) == fold(evidence.question)
+    sorry = GIVES_UP.search(sentence) or fold(sentence) == fold(evidence.question) or EMPTY in sentence
     return bool(sorry) and (not failed or any(map(evidence.changed, evidence.fruitful)))
 
 
@@ -39,6 +39,10 @@ def claims_a_change(evidence: Evidence, sentence: str) -> bool:
     done = re.search(r"\bI(?: have|['’]ve)? (?:successfully |now |just )?(\w+ed|sent|set|put)\b", sentence)
     made = any(evidence.changed(m.calls[0]) for m in evidence.messages if m.role == "tool" and not evidence.in_vain(m))
     verbs = [card.verb for card in evidence.cards.values() if card.verb and card.writes and card.verb != "check"]
+    if any(call.towards and evidence.changed(Call(call.towards)) for call in evidence.calls):
+        verbs += [
+            word for word in re.findall(r"[a-z]{4,}", evidence.question.lower()) if commands(evidence.question, word)
+        ]
     return bool(done) and not made and any(done and done[1].startswith(verb[:-1]) for verb in verbs)
 
 
@@ -57,12 +61,12 @@ def _states(evidence: Evidence, answer: str, clue: Clue) -> bool:
     return mentions(fold(answer), clue.value) or len(new & said) >= min(2, len(new))
 
 
-def _has_other_figures(clue: Clue, answer: str) -> bool:
-    """A short text with several figures, of which the answer may have taken the wrong one."""
-    figures = FIGURE.findall(re.sub(r"[A-Za-z]\S*", "", clue.value)) if isinstance(clue.value, str) else []
-    return (
-        not clue.key and len(str(clue.value)) <= _SHORT and len(figures) > 1 and any(f not in answer for f in figures)
-    )
+def _says_more(clue: Clue, answer: str) -> bool:
+    """A short text with several figures and names, of which the answer may have taken the wrong one."""
+    if clue.key or not isinstance(clue.value, str) or len(clue.value) > _SHORT:
+        return False
+    parts = FIGURE.findall(re.sub(r"[A-Za-z]\S*", "", clue.value)) + proper_names(f"… {clue.value}")
+    return len(parts) > 1 and any(part not in answer for part in parts)
 
 
 def _quote(call: Call, clues: list[Clue]) -> str:
@@ -102,19 +106,28 @@ def _last_with_news(evidence: Evidence) -> Call:
     return last
 
 
+def _points_at_a_result(evidence: Evidence) -> bool:
+    """Whether the question has a word of the last tool's, or of a value's name. If not, any result may be the one."""
+    last = evidence.cards.get(_last_with_news(evidence).name)
+    names = [clue.about for clue in evidence.clues if clue.call in evidence.fruitful and not clue.identifier]
+    return bool((content(evidence.question) - terms(evidence.passed)) & set(last.words if last else ()).union(*names))
+
+
 def _omitted(evidence: Evidence, call: Call, answer: str, recap: bool) -> list[Clue]:
     """All of the last result if the answer uses none of it. Otherwise the values that were asked for."""
     known = f"{fold(evidence.question)} {fold(call.arguments)}"
     facts = [clue for clue in in_focus(evidence, call) if not mentions(known, clue.value)]
     facts = [clue for clue in facts if not (clue.identifier and mentions(evidence.passed, clue.value))]
-    missing = [c for c in facts if not _states(evidence, answer, c) or (recap and _has_other_figures(c, answer))]
+    missing = [c for c in facts if not _states(evidence, answer, c) or (recap and _says_more(c, answer))]
     last = call is _last_with_news(evidence) or any(call is message.calls[0] for message in evidence.latest)
-    last |= recap and is_chinese(evidence.question)  # its words do not tell which result it is after
+    last |= recap and not _points_at_a_result(evidence)
     if last and is_ambiguous(evidence, call):
         return facts if len(missing) * 2 > len(facts) else []
     if not all(is_quoted(evidence, figure) for figure in FIGURE.findall(answer)):
         return []  # the answer worked something out from them
-    asked = content(evidence.question) - terms(evidence.passed)
+    asked = content(f"{evidence.question} {evidence.instructions}") - terms(evidence.passed)
+    asked |= {key for clue in facts for key in clue.about for word in asked if len(word) > 4 and key.startswith(word)}
+    last |= recap and bool(content(call.name) & content(evidence.instructions)) and not any(clue.key for clue in facts)
     used_earlier = any(
         _states(evidence, answer, clue) and clue.key and not mentions(f"{known} {evidence.passed}", clue.value)
         for earlier in evidence.fruitful

@@ -12,7 +12,7 @@ from ..core.run import SUMMARY
 from ..core.tools import Tool
 from ..core.values import EMPTY, as_text, shown
 from ..core.words import terms
-from .catalogue import Card, Parameter, card, identifies, subject
+from .catalogue import Card, Parameter, card, identifies, is_a_change, subject
 from .clues import MAX_CLUES, Clue, in_data, in_excerpt, in_text, is_code
 from .language import content, proper_names
 
@@ -109,13 +109,21 @@ class Evidence:
             for parameter in card.parameters.values()
             if parameter.subject and parameter.takes(clue.value) and not parameter.closed
         ]
-        found = self.cards.get(clue.call.name) if clue.call else None
-        # What a search by name lists first of each match is that match's own key.
-        kin = (c for c in self.clues if c.call is clue.call and c.record == clue.record and c.identifier)
-        topic = subject(found.tool.name) if found and found.finds_by_name and clue is next(kin, None) else set()
         return [pair for pair in takers if _is_labelled(clue, pair[1])] or [
-            pair for pair in takers if pair[1].keyed and _abbreviates(clue, topic, pair[1])
+            pair for pair in takers if pair[1].keyed and _abbreviates(clue, self._topic(clue), pair[1])
         ]
+
+    def _topic(self, clue: Clue) -> set[str]:
+        """What a search by name lists first of each match is that match's own key."""
+        if not (clue.call and (found := self.cards.get(clue.call.name)) and found.finds_by_name):
+            return set()
+        result = clue.call.result
+        listed = not isinstance(result, dict) or any(isinstance(value, list) for value in result.values())
+        kin = (c for c in self.clues if c.call is clue.call and c.record == clue.record and c.identifier)
+        sought = re.search(r"(\w+) by\b", found.tool.description)
+        return (
+            subject(f"{found.tool.name} {sought[1] if sought else ''}") if listed and clue is next(kin, None) else set()
+        )
 
     def fit(self, clue: Clue, parameter: Parameter) -> float:
         """One of `FITS`, or 0."""
@@ -179,7 +187,9 @@ class Evidence:
         taken = f"{fold([call.arguments for call in self.fruitful])} {fold([call.result for call in self.fruitful])}"
         earlier = " ".join(_folded(m.text) for m in self.messages[: -len(self.turn)] if m.role == "tool")
         known = own | terms(f"{taken[:50_000]} {earlier}")
-        return [name for name in proper_names(self.question) if not terms(name) & known]
+        names = [name.split() for name in proper_names(self.question)]
+        bare = (" ".join(name[len(name) > 2 and is_a_change(name[0]) :]) for name in names)  # "Put Ada Byron"
+        return [name for name in bare if not terms(name) & known]
 
     def used(self, tool: str, value: Any) -> bool:
         return any(call.name == tool and fold(value) in map(fold, call.arguments.values()) for call in self.calls)

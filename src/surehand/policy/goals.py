@@ -35,6 +35,7 @@ def open_goals(evidence: Evidence) -> list[Card]:
 def wished_first(evidence: Evidence, cards: list[Card]) -> Iterator[list[Card]]:
     reached = {call.name for call in evidence.fruitful}
     yield [card for card in cards if card in _wished(evidence) and card.tool.name not in reached]
+    yield [card for card in cards if card.tool.name not in reached]
     yield cards
 
 

@@ -170,9 +170,10 @@ def only_inquires(text: str) -> bool:
 
 
 def asks_for_facts(text: str) -> bool:
-    """One sentence with a question word, after remarks at most, and no word of asking for an action."""
+    """It ends in a sentence with a question word, and has no word of asking for an action."""
     *before, last = re.split(r"(?<=[.!]) +", text.strip())
-    text = last if all(map(only_remarks, before)) else text
+    told = all(only_remarks(part) or is_personal(part) or greets(part) for part in before)
+    text = last if told and not _REQUEST.search(text) else text
     asks = re.search(r"\b(what|who|which|why|how|when|where)\b", text, re.IGNORECASE)
     return bool(asks) and not _REQUEST.search(text) and not re.search(r"[.?!;] +\S|\b(and|then|so)\b", text)
 

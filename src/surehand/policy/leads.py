@@ -61,8 +61,8 @@ def new_clues(evidence: Evidence, call: Call) -> list[Clue]:
 
 def is_linked(evidence: Evidence, card: Card) -> bool:
     """Whether the last step has just brought a value that fits the tool."""
-    new = [clue for message in evidence.latest for clue in new_clues(evidence, message.calls[0])]
-    return any(clue in new for parameter in card.required for clue in leads(evidence, card, parameter))
+    new = [clue.value for message in evidence.latest for clue in new_clues(evidence, message.calls[0])]
+    return any(clue.value in new for parameter in card.required for clue in leads(evidence, card, parameter))
 
 
 def is_fed(evidence: Evidence, card: Card) -> bool:
@@ -129,16 +129,19 @@ def fresh_values(evidence: Evidence, card: Card, parameter: Parameter) -> list[C
 def passed_over(evidence: Evidence, value: Any) -> bool:
     """Whether a value belongs to a listed item other than the one that the question singles out."""
     clues = evidence.clues_for(value)
-    if proper_names(evidence.question) and all(clue.call and is_unpicked(evidence, clue.call) for clue in clues):
-        return bool(clues) and bool(name_finders(evidence) or follows_a_search(evidence))
-    return (
-        bool(clues)
-        and not CHOOSES.search(evidence.question)
-        and all(
-            clue.call and clue.record and len(meant := _meant(evidence, clue.call)) == 1 and clue.record not in meant
-            for clue in clues
-        )
-    )
+    if proper_names(evidence.question) and picks_blindly(evidence, value):
+        return bool(name_finders(evidence) or follows_a_search(evidence))
+    return bool(clues) and all(is_passed_over(evidence, clue) for clue in clues)
+
+
+def is_passed_over(evidence: Evidence, clue: Clue) -> bool:
+    meant = _meant(evidence, clue.call) if clue.call and clue.record else set()
+    return len(meant) == 1 and clue.record not in meant and not CHOOSES.search(evidence.question)
+
+
+def picks_blindly(evidence: Evidence, value: Any) -> bool:
+    clues = evidence.clues_for(value)
+    return bool(clues) and all(clue.call and clue.record and is_unpicked(evidence, clue.call) for clue in clues)
 
 
 def producers(evidence: Evidence, parameter: Parameter) -> list[Card]:

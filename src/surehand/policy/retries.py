@@ -67,7 +67,7 @@ def by_name_alone(evidence: Evidence) -> Call | None:
     if card and card.reads and len(card.required) == 1 and (card.finds_by_name or not card.takes_any_text):
         [parameter] = card.required
         tried = str(call.arguments.get(parameter.name))
-        for name in evidence.open_names:
-            if name in tried and name != tried:
-                return Call(call.name, call.arguments | {parameter.name: name})
+        names = [name for name in evidence.open_names if name in tried]
+        if names and names[0] != tried and not re.search(r" (and|of|the|&) ", tried):  # which would make it a title
+            return Call(call.name, call.arguments | {parameter.name: names[0]})
     return None

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from ..core.messages import Call
-from ..core.words import terms
+from ..core.words import is_chinese, terms
 from .catalogue import Card, Parameter
 from .conditions import check_condition
 from .evidence import BY_LABEL, Evidence, fold, mentions
 from .language import SEVERAL, asks_for_facts, commands, content, forbids, only_inquires, only_remarks
-from .leads import fresh_values, leads, new_clues, stands_at_a_fork
+from .leads import fresh_values, leads, new_clues, picks_blindly, stands_at_a_fork
 from .sources import is_invented, is_mistyped, is_unfounded, misplaced, unstated
 
 _PENDING = re.compile(r"\b(pending|running|queued|in.progress|processing|not ready|waiting)\b", re.I)
@@ -86,6 +86,9 @@ def _is_unrequested(evidence: Evidence, card: Card) -> bool:
         return True
     if evidence.results and only_remarks(question) and not terms(card.tool.name) & content(evidence.said):
         return True
+    spoken_of = [other for other in evidence.cards.values() if other.writes and other.words & content(evidence.said)]
+    if evidence.results and spoken_of and card not in spoken_of and not is_chinese(question):
+        return all(call.towards != card.tool.name for call in evidence.calls)
     planted = card.tool.name.casefold() in evidence.found
     return planted and not (verb | card.words) & content(evidence.said)
 
@@ -96,7 +99,9 @@ def _against_write(evidence: Evidence, card: Card, call: Call, cautious: bool) -
         return Objection("unchecked")
     if verdict == "false" or (verdict == "unclear" and cautious):
         return Objection("unmet" if verdict == "false" else "unclear")
-    if stands_at_a_fork(evidence):
+    keys = [call.arguments.get(parameter.name) for parameter in card.required if parameter.identifier]
+    blind = cautious and not is_chinese(evidence.question) and any(picks_blindly(evidence, key) for key in keys)
+    if blind or stands_at_a_fork(evidence):
         return Objection("ambiguous")
     if cautious and card.writes and (wrong := misplaced(evidence, card, call)):
         return Objection("mistyped", wrong)

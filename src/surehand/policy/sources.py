@@ -10,7 +10,7 @@ from .clues import is_code
 from .evidence import BY_LABEL, BY_SHAPE, Evidence, fold, mentions
 from .figures import unsourced_figure
 from .language import condition, content, proper_names, spells, spells_a_number
-from .leads import leads, name_finders, passed_over, producers, served
+from .leads import is_passed_over, leads, name_finders, passed_over, producers, served
 
 _PLACEHOLDER = re.compile(
     r"|unknown|none|null|n/a|string|<[\w ]*>|\[[a-z_ ]*\]|\{\w*\}"
@@ -115,7 +115,7 @@ def _has_better_taker(evidence: Evidence, value: str | int) -> bool:
 
 
 def misplaced(evidence: Evidence, card: Card, call: Call) -> Parameter | None:
-    """An identifier of a change that the user gave for something else, or that stands for a name not looked up."""
+    """An identifier of a change that was given for something else, planted in a result, or put for an unknown name."""
     clause, _ = condition(evidence.question) or ("\0", True)
     order, given = fold(evidence.question.replace(clause, " ")), terms(fold(call.arguments))
     named = any(not terms(name) & given and mentions(order, name) for name in evidence.open_names)
@@ -124,8 +124,20 @@ def misplaced(evidence: Evidence, card: Card, call: Call) -> Parameter | None:
         twice = sum(fold(other) == fold(value) for other in call.arguments.values()) > 1
         if twice and len(str(value)) > 2 and evidence.text.count(fold(value)) == 1:
             return parameter
+        sources = [fold(clue.call.result if clue.call and not clue.key else "") for clue in evidence.clues_for(value)]
+        if sources and all(card.tool.name.casefold() in source for source in sources):
+            return parameter
+        if not mentions(order, value) and any(is_passed_over(evidence, clue) for clue in evidence.clues_for(value)):
+            return parameter
         if named and not mentions(order, value) and (name_finders(evidence) or producers(evidence, parameter)):
             return parameter
+    used = f"{fold(call.arguments)} {fold([done.arguments for done in evidence.fruitful])}"
+    if any(not mentions(used, figure) for figure in re.findall(r"(?<![\w.:/-])\d{3,}(?![\w.:/%-])", order)):
+        for parameter in card.required:  # the user's figure is left over, and a result's stands in its place
+            value = call.arguments.get(parameter.name)
+            copied = type(value) in (int, float) and mentions(evidence.found, value) and not mentions(order, value)
+            if copied and not parameter.identifier:
+                return parameter
     return None
 
 
@@ -155,6 +167,10 @@ def is_unfounded(evidence: Evidence, card: Card, parameter: Parameter, value: An
     """A forced call needs an identifier that fits. A write needs a sure one, if a read could supply that."""
     if not parameter.identifier:
         offered = leads(evidence, card, parameter) if forced and not evidence.clues_for(value) else []
+        if any(value in call.arguments.values() and terms(call.name) & parameter.subject for call in evidence.fruitful):
+            return False  # `describe_plant(name)` took it, so it is a plant
+        if forced and parameter.keyed and passed_over(evidence, value):
+            return True
         if forced and card.finds_by_name and served(evidence, value, parameter):
             return True
         errors = fold([message.text for message in evidence.results if evidence.in_vain(message)])
@@ -167,6 +183,8 @@ def is_unfounded(evidence: Evidence, card: Card, parameter: Parameter, value: An
         )
     fit = evidence.best_fit(value, parameter)
     if card.verb and fit < BY_LABEL and not mentions(evidence.said, value) and producers(evidence, parameter):
+        return True
+    if forced and fit < BY_LABEL and served(evidence, value, parameter):
         return True
     needed = max([BY_SHAPE, *(evidence.fit(clue, parameter) for clue in leads(evidence, card, parameter))])
     return forced and parameter.required and fit < needed

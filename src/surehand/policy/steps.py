@@ -22,9 +22,11 @@ def missing_steps(evidence: Evidence, urge: float) -> Iterator[list[Card]]:
         yield [card for card in _unused(evidence) if card.tool.media or (card.takes_any_text and not evidence.results)]
     if not evidence.results:
         yield [card for card in _unused(evidence) if _describes_the_subject(evidence, card)]
+        yield _ordered_writes(evidence) if len(evidence.turn) < len(evidence.messages) - 1 else []
         if evidence.instructions or urge >= (10 if is_general(evidence.question) else 2):
             yield first_steps(evidence)
         elif urge >= 0.1:
+            yield _anchored(evidence)
             yield [card for card in _unused(evidence) if content(card.tool.name) & content(evidence.question)]
     elif not evidence.latest:  # the model has answered, and was asked to do it again
         return
@@ -40,6 +42,8 @@ def missing_steps(evidence: Evidence, urge: float) -> Iterator[list[Card]]:
         goals = open_goals(evidence)
         supplied = [c for c in goals if c.verb or not c.required or is_linked(evidence, c) or is_fed(evidence, c)]
         yield [card for card in supplied if is_ready(evidence, card)]
+        lacking = [p for card in goals for p in card.required if p.identifier and not _is_labelled(evidence, card, p)]
+        yield [card for parameter in lacking for card in producers(evidence, parameter) if not card.required]
         if any(evidence.changed(m.calls[0]) for m in evidence.latest) and not asks_more(evidence):
             return
         if not is_settled(evidence):
@@ -64,12 +68,13 @@ def first_steps(evidence: Evidence, lacking: Parameter | None = None) -> list[Ca
         not unnamed or names_something(question) or evidence.found or (len(unknown) >= 2 and not is_personal(question))
     )
     cards = [c for c in _unused(evidence) if (c.words & asked if all(p.closed for p in c.required) else searchable)]
-    makers = producers(evidence, lacking) if lacking else []
+    makers = [card for card in (producers(evidence, lacking) if lacking else ()) if card in cards or not card.required]
     keyed = [c for c in cards if any(p.identifier or (p.keyed and leads(evidence, c, p)) for p in c.required)]
     keyed = [card for card in keyed if any(p.identifier for p in card.required)] or keyed
     about = [card for card in cards if lacking and lacking.identifier and lacking.subject & card.words]
+    keyed = [] if makers and evidence.fruitful else keyed
     named = [card for card in cards if card in name_finders(evidence)]
-    return [card for card in cards if card in makers or card in keyed] or named or about or cards
+    return [card for card in _unused(evidence) if card in makers or card in keyed] or named or about or cards
 
 
 def further_steps(evidence: Evidence, insist: bool) -> list[Card]:
@@ -94,7 +99,7 @@ def look_ups_of(evidence: Evidence, sentence: str) -> list[Card]:
         return []
     return [
         card
-        for card in _unused(evidence)
+        for card in _safe(evidence)
         for parameter in card.required
         for clue in leads(evidence, card, parameter)
         if clue.call and clue.keylike and mentions(said, clue.value)
@@ -109,6 +114,17 @@ def checks(evidence: Evidence) -> list[Card]:
     return named or [card for card in _unused(evidence) if _has_found_value(evidence, card)]
 
 
+def _anchored(evidence: Evidence) -> list[Card]:
+    """Reads for a code in the question, or for a name beside a word of the tools'."""
+    question = evidence.question
+    codes = [clue for clue in evidence.clues if not clue.call and not clue.value.isdigit() and clue.value in question]
+    coded = [
+        c for c in _unused(evidence) for p in c.required if p.identifier and any(evidence.fit(x, p) for x in codes)
+    ]
+    topical = any(card.vocabulary & content(question) for card in evidence.cards.values())
+    return coded or (name_finders(evidence) if topical else [])
+
+
 def _describes_the_subject(evidence: Evidence, card: Card) -> bool:
     """A marked read for any query: the agent's only tool, or one whose description has the question's words."""
     alone = len(evidence.cards) == 1 and "query" in card.parameters and not evidence.found
@@ -121,6 +137,10 @@ def _is_called_for(evidence: Evidence, card: Card, insist: bool) -> bool:
     reckons = card.words & terms("arithmetic calculate calculator expression") or "code" in card.parameters
     fits = any(not p.closed for p in card.required) and (insist or not card.takes_any_text)
     return bool(reckons or fits) or bool(card.words & evidence.unanswered)
+
+
+def _is_labelled(evidence: Evidence, card: Card, parameter: Parameter) -> bool:
+    return any(evidence.fit(clue, parameter) == BY_LABEL for clue in leads(evidence, card, parameter))
 
 
 def _has_found_value(evidence: Evidence, card: Card) -> bool:

@@ -10,7 +10,7 @@ from typing import Any
 from ..core.messages import Call
 from ..core.values import as_text
 from ..core.words import is_chinese, terms
-from ..policy.catalogue import Card, Parameter, label
+from ..policy.catalogue import Card, Parameter, label, subject
 from ..policy.evidence import fold, mentions
 from ..policy.language import commands, content
 from .teacher import Teacher
@@ -180,8 +180,16 @@ def _phrases(
             stray = any(mentions(fold(rest), value) for value in known)
             complete = len(named) < 2 and (free or not (stray or _INVENTED.search(rest)))
             apt = free or _on_topic(world, own, rest, [] if bare else given)
+            apt &= not _mislabels(text, route)
             if stated and complete and apt and is_chinese(line) == (language == "Chinese"):
                 yield Phrase(text, route, fixed, bare or named == {False})
+
+
+def _mislabels(text: str, route: Route) -> bool:
+    """Whether a chain's request calls its value what only a later step finds, as in "order {customer_id}"."""
+    later = set[str]().union(*(subject(link.parameter) for link in route.links))
+    labelled = re.findall(r"(\w+)(?: (?i:ID|number|code))?:? \{(\w+)\}", text)
+    return any(terms(word) & (later - subject(name)) for word, name in labelled)
 
 
 def _hints_at(line: str, own: Card, parameter: Parameter) -> bool:
