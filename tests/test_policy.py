@@ -3,11 +3,11 @@
 from typing import Literal
 
 import pytest
+from garden import PLANT, ROSES, TOOLS, WATER, conversation, missing, seen, verdict
 from hypothesis import given
 from hypothesis import strategies as st
 
 from surehand import Call, File, Image, Message, Tool, tool
-from surehand.core.values import result_text
 from surehand.policy import steps
 from surehand.policy.answers import gives_up, left_out
 from surehand.policy.catalogue import card
@@ -21,52 +21,6 @@ from surehand.policy.reminder import reminded
 from surehand.policy.retries import by_name_alone, next_page
 from surehand.policy.review import completed, replacements, review
 from surehand.policy.shortlist import shortlist
-
-
-def find_plant(name: str, page: int = 1):
-    """Find plants by name."""
-
-
-def get_plant(plant_id: str):
-    """Get a plant's bed and height."""
-
-
-def soil_moisture(bed_id: str):
-    """Current moisture of a bed."""
-
-
-@tool(effects="write")
-def water_bed(bed_id: str, amount: Literal["little", "plenty"] = "little"):
-    """Water a bed."""
-
-
-TOOLS = [Tool.from_function(function) for function in (find_plant, get_plant, soil_moisture, water_bed)]
-PLANT = Call("get_plant", {"plant_id": "P-17"}, result={"bed_id": "B-4", "height": 62})
-WATER = Call("water_bed", {"bed_id": "B-4"})
-ROSES = Call(
-    "find_plant", {"name": "rose"}, result=[{"id": "P-1", "name": "red rose"}, {"id": "P-2", "name": "wild rose"}]
-)
-
-
-def conversation(question, *calls):
-    messages = [Message("user", question)]
-    for call in calls:
-        text = f"Error: {call.error}" if call.error else result_text(call.result)
-        messages += [Message("assistant", calls=(call,)), Message("tool", text, (call,))]
-    return messages
-
-
-def seen(question, *calls):
-    return Evidence(conversation(question, *calls), TOOLS)
-
-
-def verdict(evidence, call, doubtful=()):
-    objection = review(evidence, call, doubtful, forced=False, cautious=True)
-    return objection and objection.kind
-
-
-def missing(evidence):
-    return next(([c.tool.name for c in cards] for cards in steps.missing_steps(evidence, 0) if cards), [])
 
 
 @pytest.mark.parametrize(

@@ -15,12 +15,13 @@ from surehand.policy.clues import is_code
 from surehand.store import Store
 from surehand.tuning import prove
 from surehand.tuning.data import Order, make_rows
+from surehand.tuning.phrases import Route, _mislabels
 from surehand.tuning.rows import read_rows, stored_rows
 from surehand.tuning.tables import table_entries
 from surehand.tuning.teacher import Teacher
 from surehand.tuning.values import leaves
 from surehand.tuning.wording import TASKS as PROMPTS
-from surehand.tuning.world import World
+from surehand.tuning.world import Link, World
 
 TOOLS = '''
 from typing import Literal
@@ -355,3 +356,9 @@ def test_a_choice_may_be_put_in_other_words(bikes, tmp_path):
         if "cause" in call.arguments
     }
     assert causes == {("thief", "stolen"), ("broken", "broken")}
+
+
+def test_a_chains_request_may_not_call_its_value_what_a_later_step_finds():
+    route = Route("latest_visit", (Link("latest_visit", "visit_id", "get_visit", "visit_id"),))
+    assert _mislabels("Show visit {member_id}", route)
+    assert not _mislabels("Show the last visit of member {member_id}", route)

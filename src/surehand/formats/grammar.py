@@ -13,6 +13,7 @@ _SPACING = {
     "key_separator": ": ",
     "whitespace_flexible": False,
     "coerce_one_of": True,
+    "json_allow_general_unicode_escapes": True,  # or a model that starts one is left with a control character
 }
 _STRUCTURE = {
     *("type", "properties", "required", "additionalProperties", "items", "prefixItems", "enum", "const"),

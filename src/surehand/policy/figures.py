@@ -3,8 +3,10 @@
 import datetime
 import itertools
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
+from ..core.messages import Call
 from .evidence import Evidence
 
 FIGURE = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d{1,300}(?:\.\d+)?")
@@ -24,6 +26,12 @@ def rounds_to(value: float, figure: str) -> bool:
 def is_quoted(evidence: Evidence, figure: str) -> bool:
     known = (part for found in FIGURE.findall(evidence.text) for part in (found, *found.split(",")))
     return any(rounds_to(number(part), figure) for part in known)
+
+
+def has_spare_figures(evidence: Evidence, calls: Sequence[Call]) -> bool:
+    """The question has a figure that none of the calls takes, so a new value may be worked out from it."""
+    passed = set(FIGURE.findall(str([call.arguments for call in calls])))
+    return not evidence.results and bool(set(FIGURE.findall(evidence.question)) - passed)
 
 
 def _derived(evidence: Evidence) -> set[float]:

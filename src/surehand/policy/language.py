@@ -77,7 +77,7 @@ _NO_NAMES = _FILLER | terms(
 )
 _CAPITALISED = re.compile(r"(?<![\w-])[A-Z][a-zà-ÿ]+(?: [A-Z][a-zà-ÿ]+)*(?![\w-])")
 _AFTER_A_SUBJECT = re.compile(r"['’]s\b| (has|had|is|was|would|will|can|wants|needs|asks|says|from)\b")
-_CHINESE_INQUIRY = re.compile("什[么麼]|[谁誰哪几幾]|多[少久]|是否|有[没沒]有")
+_CHINESE_INQUIRY = re.compile("什[么麼]|[谁誰哪几幾]|多[少久高大重长長远遠]|怎[么麼][样樣]|是否|有[没沒]有")
 _CHINESE_ORDER = re.compile("[请請](?![问問])|[帮幫把给給就]|我[要想]|然[后後]|[并並]|能不能|可以")
 SEVERAL = _any_of("each every all both them those these", "每 所有 全部 都")
 CHOOSES = _any_of(r"\w{3,}est first last next most least each every all both", "最 第 每 所有")

@@ -1,10 +1,12 @@
 """Whether the message that opens a turn has anything to do with the tools."""
 
 import re
+from collections.abc import Sequence
 
+from ..core.messages import Call
 from ..core.words import terms
 from .catalogue import words
-from .evidence import Evidence
+from .evidence import Evidence, mentions
 from .language import (
     asks_for_wording,
     asks_meaning,
@@ -43,6 +45,14 @@ def wants_definition(evidence: Evidence) -> bool:
         return not any(card.words & terms("translate translation language text grammar spelling") for card in cards)
     able = any(card.takes_any_text or card.words & terms("meaning definition dictionary define") for card in cards)
     return asks_meaning(evidence.question) and not (able or evidence.clues or proper_names(evidence.question))
+
+
+def spells_out(evidence: Evidence, calls: Sequence[Call]) -> bool:
+    """The question has every word of the tools' names, and every value of the calls."""
+    names = [content(call.name.rpartition(".")[2]) - terms("search calculate") for call in calls]
+    values = [value for call in calls for value in call.arguments.values()]
+    named = all(name and name <= terms(evidence.question) for name in names)
+    return len(values) > 1 and named and all(mentions(evidence.said, value) for value in values)
 
 
 def may_be_unrelated(evidence: Evidence) -> bool:

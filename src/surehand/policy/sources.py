@@ -91,7 +91,10 @@ def _cannot_identify(evidence: Evidence, parameter: Parameter, value: str | int)
         return True
     name = parameter.name.lower()
     strict = name.endswith("id") or (name.endswith(("ref", "reference", "number")) and not re.search(r"\d", text))
-    if strict and " " in text and not any(clue.identifier for clue in clues):
+    only_way = sum(card.reads for card in evidence.cards.values()) < 2 and re.search(
+        rf"['\"“]{re.escape(text)}['\"”]", evidence.said
+    )
+    if strict and " " in text and not (only_way or any(clue.identifier for clue in clues)):
         return True
     a_name = any(text in fold(name) for name in proper_names(evidence.question)) and not re.search(r"\d", text)
     sought = name_finders(evidence) or producers(evidence, parameter)

@@ -13,6 +13,7 @@ from ...core.tools import Context, Tool
 from ...policy import steps
 from ...policy.catalogue import Card
 from ...policy.evidence import Evidence
+from ...policy.figures import has_spare_figures
 from ...policy.review import Objection, completed, replacements, review
 from .writer import Writer
 
@@ -78,10 +79,17 @@ class Calling:
             if profile.steps and calls and not call.arguments and self._evidence.cards[tool.name].parameters:
                 # Its options may come from the calls before it, so it waits for the next step.
                 return (replace(calls[0], towards=tool.name), *calls[1:])
-            strict = profile.doubt and (forced or any(earlier.name != tool.name for earlier in calls))
+            after_others = any(earlier.name != tool.name for earlier in calls)
+            strict = profile.doubt and (
+                forced or (after_others and not has_spare_figures(self._evidence, [*calls, call]))
+            )
             doubtful = {name for name, chance in certainty.items() if chance < (STRICT if strict else profile.doubt)}
             objection = review(self._evidence, call, doubtful, forced, profile.steps) if profile.review else None
             log.debug("%s: %s", call, objection.kind if objection else "accepted")
+            optional = objection and objection.parameter and not objection.parameter.required
+            if calls and objection and optional and self._evidence.cards[tool.name].reads:
+                mended = self._mend(call, objection, doubtful, forced)
+                call, objection = (mended, None) if isinstance(mended, Call) else (call, objection)
             if objection and not calls:
                 writer.decoder.rewind(named)
                 if isinstance(mended := self._mend(call, objection, doubtful, forced), Call):

@@ -16,7 +16,7 @@ from ...policy.figures import unsourced_figure, without_unsourced_asides
 from ...policy.goals import has_arrived, open_goals
 from ...policy.language import GIVES_UP, names_something
 from ...policy.leads import stands_at_a_fork
-from ...policy.opening import answers_best_alone, is_chat, may_be_unrelated, wants_definition
+from ...policy.opening import answers_best_alone, is_chat, may_be_unrelated, spells_out, wants_definition
 from ...policy.questions import ask_for, ask_which, put_to_the_user
 from ...policy.reminder import reminded
 from ...policy.retries import by_name_alone, next_page
@@ -97,7 +97,8 @@ class Steer:
         log.debug("chance of a call: %.3f", chance)
         self._confidence = max(chance, 1 - chance)
         calls = calling.as_wished() if self.writer.starts_call() else ()
-        if chance < self._profile.sure and not (calls and calling.objection) and may_be_unrelated(evidence):
+        grounded = calls and (calling.objection or spells_out(evidence, calls))
+        if chance < self._profile.sure and not grounded and may_be_unrelated(evidence):
             self.writer.decoder.rewind(0)
             calling.open = []
         elif calls:
