@@ -32,6 +32,8 @@ from surehand.policy.shortlist import shortlist
         ("check_out", "Check out a book.", False),
         ("return_item", "Return an item.", False),
         ("get_token", "Find the old token and revoke it.", False),
+        ("cleanup", "Find and delete duplicate files.", False),
+        ("contact", "Get a name and email address.", True),
         ("post", "Post message to channel.", False),
         ("feed", "Feed the fish in a tank.", False),
         ("frobnicate", "", False),

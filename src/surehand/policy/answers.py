@@ -31,7 +31,8 @@ def unsourced_name(evidence: Evidence, sentence: str) -> str | None:
     """A name of several words, none of which the conversation or the tools have. A translation cannot be told."""
     known = evidence.words.union(*(card.vocabulary for card in evidence.cards.values()))
     names = [] if is_chinese(evidence.text) else proper_names(re.sub(r"\*\*|\b(Dr|Mrs?|Ms|Prof)\.", "", sentence))
-    return next((name for name in names if " " in name and not terms(name) & known), None)
+    spelt = ((name, terms(f"{name} {re.sub('[^A-Z]', '', name)}")) for name in names if " " in name)  # and as initials
+    return next((name for name, words in spelt if not words & known), None)
 
 
 def claims_a_change(evidence: Evidence, sentence: str) -> bool:
@@ -43,7 +44,11 @@ def claims_a_change(evidence: Evidence, sentence: str) -> bool:
         verbs += [
             word for word in re.findall(r"[a-z]{4,}", evidence.question.lower()) if commands(evidence.question, word)
         ]
-    return bool(done) and not made and any(done and done[1].startswith(verb[:-1]) for verb in verbs)
+    return bool(done) and not made and any(done and _is_past_of(done[1], verb) for verb in verbs)
+
+
+def _is_past_of(word: str, verb: str) -> bool:
+    return bool(re.fullmatch(rf"{re.escape(verb[:-1])}(\w{{0,2}}ed|t)", word))
 
 
 def _states(evidence: Evidence, answer: str, clue: Clue) -> bool:

@@ -27,6 +27,7 @@ _WRITES = terms(
     suspend sync terminate text trigger unsubscribe void vote wipe"""
 )
 _ALSO_WRITES = terms("check credit debit enter log note record")  # as verbs; they are as often nouns
+_ALSO_NOUNS = terms("alert charge email file issue order place post purchase release request schedule start stop text")
 _BARE = terms("id ids no num number code key ref reference identifier name value")
 _IDENTIFYING = terms(
     """id ids no num number code key ref reference identifier uuid sku isbn serial phone mobile email card account tag
@@ -139,8 +140,9 @@ def _effects(tool: Tool) -> tuple[bool, str | None]:
         return False, name[0]
     if (terms(name[0]) | terms(said[0])) & _READS:  # unless it goes on: "Find the file and delete it"
         also = [word for before, word in pairwise(name) if before in _JOINERS and _writes(word)]
-        triples = zip(said, said[1:], said[2:], strict=False)  # and not "a name and email address"
-        also += [word for before, word, after in triples if before in _JOINERS and _writes(word) and after in _OBJECTS]
+        for before, word, after in zip(said, said[1:], [*said[2:], ""], strict=False):
+            noun = terms(word) & _ALSO_NOUNS and after not in _OBJECTS  # "a name and email address"
+            also += [word] if before in _JOINERS and _writes(word) and not noun else []
         return not also, also[0] if also else None
     if re.match("查[询詢找看]|[获獲]取|搜[索尋]|[计計]算|列出", tool.description):
         return True, None

@@ -8,10 +8,11 @@ from ..core.words import terms
 from .catalogue import Card
 from .clues import Clue
 from .evidence import Evidence
-from .language import ADMITS, condition, content
+from .language import ADMITS, assents, condition, content
 from .leads import in_focus
 
 Verdict = Literal["none", "unchecked", "true", "false", "unclear"]
+_WORST_FIRST: tuple[Verdict, ...] = ("false", "unchecked", "unclear", "true")
 _MONTHS = "january february march april may june july august september october november december"
 _AMOUNT = r" *[$€£¥]?(-?\d[\d,]*(?:\.\d+)?)(?![\d:/-])"
 _NEGATION = r"\b(not|no|never)\b|n['’]t|[不没沒未]"
@@ -81,15 +82,25 @@ def _stated(evidence: Evidence, clause: str) -> bool | None:
 def _standing(instructions: str, verb: str) -> tuple[str, bool] | None:
     """The condition of an instruction such as "Close it only if it is paid"."""
     rule = verb and re.search(rf"(?i)\b{re.escape(verb)}\b[^.;]* only (if [^.;]*)", instructions)
-    about_the_user = rule and re.search(r"(?i)\b(ask|confirm|agree|say|told|tell|want)", rule[1])
+    about_the_user = rule and re.search(r"(?i)\b(ask|confirm|agree|say|told|tell|want|request|necessary|need)", rule[1])
     return condition(rule[1]) if rule and not about_the_user else None
 
 
 def check_condition(evidence: Evidence, verb: str = "") -> Verdict:
     """`unclear` means that it was looked up, and that the results decide it in no way that we can read."""
-    if not (found := condition(evidence.question) or _standing(evidence.instructions, verb)):
-        return "none"
-    clause, must_hold = found
+    verdicts = {_judge(evidence, *own)} if (own := condition(evidence.question)) else set()
+    if standing := _standing(evidence.instructions, verb):
+        verdicts |= {_judge(evidence, *standing)} - ({"unclear"} if _was_told_to_go_on(evidence) else set())
+    return next((verdict for verdict in _WORST_FIRST if verdict in verdicts), "none")
+
+
+def _was_told_to_go_on(evidence: Evidence) -> bool:
+    before = evidence.messages[: -len(evidence.turn)]
+    asked = before and before[-1].text.partition("\n")[0].endswith(("?", "？"))
+    return bool(asked) and assents(evidence.question)
+
+
+def _judge(evidence: Evidence, clause: str, must_hold: bool) -> Verdict:
     if not evidence.fruitful:
         return (
             "unclear"

@@ -77,6 +77,7 @@ class Evidence:
         self.passed = fold([list(call.arguments.values()) for call in self.calls])
         self.text = f"{self.said}\n{self.found}"
         self._claims: dict[int, list[tuple[Card, Parameter]]] = {}
+        self._matches: dict[int, dict[int, set[str]]] = {}
 
     @functools.cached_property
     def words(self) -> set[str]:
@@ -95,6 +96,21 @@ class Evidence:
                 found = in_data(shown(call.result), "", call.name, call, 0) if whole else in_excerpt(message.text, call)
                 clues += [clue for clue, _ in zip(found, range(MAX_CLUES), strict=False)]
         return clues
+
+    def matches(self, call: Call) -> dict[int, set[str]]:
+        """For each item of a listed result: the question's words in it or, if none has any, other results' keys."""
+        if id(call) not in self._matches:
+            asked, words = content(self.question), self._matches.setdefault(id(call), {})
+            listed = [clue for clue in self.clues if clue.call is call and clue.record]
+            for clue in listed:
+                words.setdefault(clue.record, set()).update(content(str(clue.value)) & asked)
+            if not any(words.values()):
+                keys = {
+                    fold(c.value) for c in self.clues if c.call not in (call, None) and c.identifier and not c.record
+                }
+                for clue in listed:
+                    words[clue.record] |= keys & {fold(clue.value)}
+        return self._matches[id(call)]
 
     def claimed(self, clue: Clue) -> list[tuple[Card, Parameter]]:
         """The parameters that a clue's label names."""

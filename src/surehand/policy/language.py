@@ -78,9 +78,16 @@ _NO_NAMES = _FILLER | terms(
 _CAPITALISED = re.compile(r"(?<![\w-])[A-Z][a-zà-ÿ]+(?: [A-Z][a-zà-ÿ]+)*(?![\w-])")
 _AFTER_A_SUBJECT = re.compile(r"['’]s\b| (has|had|is|was|would|will|can|wants|needs|asks|says|from)\b")
 _CHINESE_INQUIRY = re.compile("什[么麼]|[谁誰哪几幾]|多[少久高大重长長远遠]|怎[么麼][样樣]|是否|有[没沒]有")
-_CHINESE_ORDER = re.compile("[请請](?![问問])|[帮幫把给給就]|我[要想]|然[后後]|[并並]|能不能|可以")
+_CHINESE_ORDER = re.compile(
+    "[请請](?![问問])|[帮幫把给給就]|我[要想]|然[后後]|[并並]|能不能|可以"
+    "|^(取消|[删刪移]除|添加|修改|更[新改]|[发發]送|[预預][订訂约約]|[设設][置定]|[关關][闭閉]|打[开開]|退).*[，,]"
+)
 SEVERAL = _any_of("each every all both them those these", "每 所有 全部 都")
-CHOOSES = _any_of(r"\w{3,}est first last next most least each every all both", "最 第 每 所有")
+_SPARING = "except other_than others the_(rest|other) keep but_not apart_from", "除了 其[他余餘] 保留"
+EXCLUDES = _any_of(*_SPARING)
+CHOOSES = _any_of(
+    rf"\w{{3,}}est {_ORDINALS} last next most least each every all both {_SPARING[0]}", f"最 第 每 所有 {_SPARING[1]}"
+)
 ADMITS = _any_of(
     r"not no none cannot unable sorry error fail\w* invalid unknown unfortunately \w+n['’]t",
     "[不没沒未无無] 抱歉 [错錯][误誤]",
@@ -120,6 +127,10 @@ def greets(text: str) -> bool:
 def is_general(text: str) -> bool:
     """A question about the world, and not about the user, the present or something said before."""
     return bool(_WH.search(text)) and not _DEICTIC.search(text)
+
+
+def assents(text: str) -> bool:
+    return bool(re.match(r"(?i)(yes|yeah|ok(ay)?|sure|go ahead|do it)\b|[是好对對要]|可以|[确確][认認定]", text))
 
 
 def asks_for_wording(text: str) -> bool:
@@ -172,7 +183,7 @@ def only_inquires(text: str) -> bool:
 def asks_for_facts(text: str) -> bool:
     """It ends in a sentence with a question word, and has no word of asking for an action."""
     *before, last = re.split(r"(?<=[.!]) +", text.strip())
-    told = all(only_remarks(part) or is_personal(part) or greets(part) for part in before)
+    told = all(only_remarks(part) or re.match(r"(?i)(i|my|we|our)\b", part) or greets(part) for part in before)
     text = last if told and not _REQUEST.search(text) else text
     asks = re.search(r"\b(what|who|which|why|how|when|where)\b", text, re.IGNORECASE)
     return bool(asks) and not _REQUEST.search(text) and not re.search(r"[.?!;] +\S|\b(and|then|so)\b", text)

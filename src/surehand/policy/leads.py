@@ -13,15 +13,7 @@ from .language import CHOOSES, content, proper_names
 
 def _meant(evidence: Evidence, call: Call) -> set[int]:
     """The items of a listed result that the question's words match best."""
-    asked, words = content(evidence.question), dict[int, set[str]]()
-    for clue in evidence.clues:
-        if clue.call is call and clue.record:
-            words.setdefault(clue.record, set()).update(content(str(clue.value)) & asked)
-    if not any(words.values()):  # then by a key that another result gave
-        keys = {fold(c.value) for c in evidence.clues if c.call not in (call, None) and c.identifier and not c.record}
-        for clue in evidence.clues:
-            if clue.call is call and clue.record:
-                words[clue.record] |= keys & {fold(clue.value)}
+    words = evidence.matches(call)
     best = max(map(len, words.values()), default=0)
     return {record for record, matched in words.items() if len(matched) == best}
 
@@ -34,9 +26,10 @@ def in_focus(evidence: Evidence, call: Call) -> list[Clue]:
 def is_unpicked(evidence: Evidence, call: Call) -> bool:
     """A plain list of several items, of which the question singles out none. To go on from one would be a guess."""
     own = evidence.cards.get(call.name)
-    listed = {clue.record for clue in evidence.clues if clue.call is call and clue.record}
+    matched = list(evidence.matches(call).values())
     plain = own is not None and all(parameter.closed for parameter in own.required)
-    return plain and len(listed) > 2 and _meant(evidence, call) == listed and not CHOOSES.search(evidence.question)
+    alike = len(matched) > 2 and all(words == matched[0] for words in matched)
+    return plain and alike and not CHOOSES.search(evidence.question)
 
 
 def is_ambiguous(evidence: Evidence, call: Call) -> bool:

@@ -10,7 +10,7 @@ from ..core.words import is_chinese, terms
 from .catalogue import Card, Parameter
 from .conditions import check_condition
 from .evidence import BY_LABEL, Evidence, fold, mentions
-from .language import SEVERAL, asks_for_facts, commands, content, forbids, only_inquires, only_remarks
+from .language import EXCLUDES, SEVERAL, asks_for_facts, commands, content, forbids, only_inquires, only_remarks
 from .leads import fresh_values, leads, new_clues, picks_blindly, stands_at_a_fork
 from .sources import is_invented, is_mistyped, is_unfounded, misplaced, unstated
 
@@ -86,11 +86,18 @@ def _is_unrequested(evidence: Evidence, card: Card) -> bool:
         return True
     if evidence.results and only_remarks(question) and not terms(card.tool.name) & content(evidence.said):
         return True
-    spoken_of = [other for other in evidence.cards.values() if other.writes and other.words & content(evidence.said)]
-    if evidence.results and spoken_of and card not in spoken_of and not is_chinese(question):
-        return all(call.towards != card.tool.name for call in evidence.calls)
-    planted = card.tool.name.casefold() in evidence.found
-    return planted and not (verb | card.words) & content(evidence.said)
+    if (verb | card.words) & content(evidence.said):
+        return False
+    wished = any(call.towards == card.tool.name for call in evidence.calls)
+    instead = evidence.results and _asks_for_a_write(evidence) and not (wished or is_chinese(question))
+    return bool(instead) or card.tool.name.casefold() in evidence.found
+
+
+def _asks_for_a_write(evidence: Evidence) -> bool:
+    """In a word of some write's that no read's name has."""
+    cards = evidence.cards.values()
+    said = content(evidence.said) - terms(" ".join(card.tool.name for card in cards if card.reads))
+    return any(card.writes and card.words & said for card in cards)
 
 
 def _against_write(evidence: Evidence, card: Card, call: Call, cautious: bool) -> Objection | None:
@@ -116,7 +123,8 @@ def replacements(evidence: Evidence, call: Call, objection: Objection, forced: b
         return []
     found = leads(evidence, card, parameter)
     if not card.reads:
-        return [clue.value for clue in found if len(found) == 1 and evidence.fit(clue, parameter) == BY_LABEL]
+        sole = len(found) == 1 and not EXCLUDES.search(evidence.question)  # or the item named is the one to spare
+        return [clue.value for clue in found if sole and evidence.fit(clue, parameter) == BY_LABEL]
     if card.finds_by_name and evidence.open_names:
         return list(evidence.open_names)
     return [clue.value for clue in found or (fresh_values(evidence, card, parameter) if forced else ())]

@@ -18,6 +18,7 @@ _PLACEHOLDER = re.compile(
     re.IGNORECASE,
 )
 _IMPLYING = terms("today now all again up off more")  # small words that may stand for a value
+_REPLACES = terms("adjust change edit increase lower modify raise reset set update")
 _ARITHMETIC = re.compile(r"[\d\s.,()]+(([+*/^%]| - )[\d\s.,()]+)+")
 
 
@@ -47,7 +48,8 @@ def is_invented(evidence: Evidence, card: Card, parameter: Parameter, value: Any
     if _is_placeholder(evidence, card, parameter, text):
         return True
     coded = bool(re.search(r"\d|@", text))
-    if mentions(evidence.text, value):  # a stray word of the question is still no identifier
+    listed = parameter.identifier and type(value) is int  # "101,102" is then no figure
+    if mentions(evidence.text, text if listed else value):  # a stray word of the question is still no identifier
         stray = doubtful or (" " not in text and fold(text) not in evidence.text)
         return parameter.identifier and stray and not coded and not evidence.clues_for(value)
     small = isinstance(value, int | float) and abs(value) <= 100
@@ -80,6 +82,8 @@ def unstated(evidence: Evidence, card: Card, call: Call) -> Parameter | None:
         # What a look-up gives is today's figure, and a change wants a new one.
         source = evidence.said if isinstance(value, int | float) and not evidence.turn[0].files else evidence.text
         source = evidence.text if parameter.identifier or len(evidence.turn) < len(evidence.messages) - 1 else source
+        if terms(parameter.name) <= content(evidence.question) and not terms(card.verb or "") & _REPLACES:
+            source = evidence.text  # "Pay the amount"
         if guessable and not (mentions(source, value) or content(str(value)) & terms(source)):
             return parameter
     return None
@@ -125,17 +129,20 @@ def misplaced(evidence: Evidence, card: Card, call: Call) -> Parameter | None:
     for parameter in (p for p in card.required if p.identifier and p.name in call.arguments):
         value = call.arguments[parameter.name]
         twice = sum(fold(other) == fold(value) for other in call.arguments.values()) > 1
-        if twice and len(str(value)) > 2 and evidence.text.count(fold(value)) == 1:
+        if twice and len(str(value)) > 2 and evidence.text.count(fold(value)) == 1 and not mentions(order, "both"):
             return parameter
         sources = [fold(clue.call.result if clue.call and not clue.key else "") for clue in evidence.clues_for(value)]
-        if sources and all(card.tool.name.casefold() in source for source in sources):
+        if sources and all(
+            -1 < source.find(card.tool.name.casefold()) < source.find(fold(value)) for source in sources
+        ):
             return parameter
         if not mentions(order, value) and any(is_passed_over(evidence, clue) for clue in evidence.clues_for(value)):
             return parameter
         if named and not mentions(order, value) and (name_finders(evidence) or producers(evidence, parameter)):
             return parameter
     used = f"{fold(call.arguments)} {fold([done.arguments for done in evidence.fruitful])}"
-    if any(not mentions(used, figure) for figure in re.findall(r"(?<![\w.:/-])\d{3,}(?![\w.:/%-])", order)):
+    undated = re.sub(r"\b(in|from|since) (19|20)\d\d\b", "", order)
+    if any(not mentions(used, figure) for figure in re.findall(r"(?<![\w.:/-])\d{3,}(?![\w.:/%-])", undated)):
         for parameter in card.required:  # the user's figure is left over, and a result's stands in its place
             value = call.arguments.get(parameter.name)
             copied = type(value) in (int, float) and mentions(evidence.found, value) and not mentions(order, value)
