@@ -16,9 +16,9 @@ from surehand.evals.results import evaluate, sample
 from surehand.evals.suites import find_families, make_tasks
 from surehand.formats.profiles import PROMPTED, Profile
 from surehand.models import EmbeddedModel
+from surehand.models.embedded.switches import SWITCHES
 
 OFF = Profile("off", review=False)
-SWITCHES = ("review", "doubt", "steps", "eager", "sure", "remind", "answers", "recap")
 VARIANTS = {  # changes to the profile, then to the agent
     "all on": ({}, {}),
     **{name: ({name: getattr(OFF, name)}, {}) for name in SWITCHES},

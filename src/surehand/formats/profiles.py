@@ -38,6 +38,8 @@ class Profile:
     doubt: float = 0.0  # a value with no source counts as invented if one of its tokens was less likely
     steps: bool = False  # take a step that is missing
     eager: float = 1.0  # a call this likely is tried, though a reply is likelier
+    bold: float = 1.0  # an opening call this likely counts as the model's own wish
+    reflect: bool = False  # ask the model whether the results answer the question, and go on if it says no
     sure: float = 0.0  # a call less likely than this is dropped if nothing ties the question to the tools
     remind: bool = False  # repeat the question before an answer that follows several steps
     answers: bool = False  # hold answers against results
@@ -80,7 +82,8 @@ PROFILES = (
         volatile=r"Today Date: .*\n",
         doubt=0.6,
         steps=True,
-        eager=0.02,
+        bold=0.04,
+        reflect=True,
         answers=True,
         remind=True,
     ),

@@ -34,7 +34,7 @@ _IDENTIFYING = terms(
     username login"""
 )
 _FREE = terms("q query text search keywords term question expression input prompt message body content code sql")
-_WORDY = terms("name title city town place date day time amount quantity count year page days minutes")
+_WORDY = terms("name title city town place date day time amount quantity count year page minutes hour week")
 _OPENERS = {"a", "an", "the", "all", "current", "how", "what", "when", "where", "which", "who"}
 _PREPOSITIONS = {"of", "in", "for", "whose", "at"}
 _OBJECTS = ("a", "an", "the", "one", "all", "it", "this", "that", "them", "your", "some")

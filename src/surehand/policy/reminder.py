@@ -32,6 +32,12 @@ def _without_wrong_turns(evidence: Evidence) -> list[Message]:
     return [*evidence.messages[: -len(evidence.turn)], *(message for step in kept for message in step)]
 
 
+def reflection(evidence: Evidence) -> tuple[Message, ...]:
+    """A model that never thinks of a second call may still tell that the results fall short."""
+    note = f'Do the results so far answer "{evidence.question[-400:]}"? Say only yes or no.'
+    return (*evidence.messages, Message("note", note))
+
+
 def reminded(evidence: Evidence) -> tuple[Message, ...] | None:
     """After several steps a small model reports the last result, and forgets the question and its language."""
     question, steps = evidence.question[-400:], sum(message.role == "assistant" for message in evidence.turn)

@@ -142,7 +142,7 @@ def misplaced(evidence: Evidence, card: Card, call: Call) -> Parameter | None:
             return parameter
     used = f"{fold(call.arguments)} {fold([done.arguments for done in evidence.fruitful])}"
     undated = re.sub(r"\b(in|from|since) (19|20)\d\d\b", "", order)
-    if any(not mentions(used, figure) for figure in re.findall(r"(?<![\w.:/-])\d{3,}(?![\w.:/%-])", undated)):
+    if any(not mentions(used, figure) for figure in re.findall(r"(?<![\w.:/-])\d{3,}(?![\w:/%-]|\.\d)", undated)):
         for parameter in card.required:  # the user's figure is left over, and a result's stands in its place
             value = call.arguments.get(parameter.name)
             copied = type(value) in (int, float) and mentions(evidence.found, value) and not mentions(order, value)

@@ -42,17 +42,23 @@ class Calling:
         """Why the call that the model wanted was refused."""
         self.refused, self._wished = list[str](), ""
 
-    def as_wished(self) -> tuple[Call, ...]:
+    def as_wished(self, among: Sequence[Card] | None = None) -> tuple[Call, ...]:
         """The calls that the model wants or, if it lacks something for them, a read that may supply it."""
-        if calls := self._write(self.open, forced=False):
+        cards = [card for card in self.open if among is None or card in among]
+        if calls := (self._write(cards, forced=False) if cards else ()) or self.checks():
             return calls
-        evidence, objection = self._evidence, self.objection
-        if objection and objection.kind in ("unclear", "unchecked") and (calls := self.force(steps.checks(evidence))):
-            return tuple(replace(call, towards=self._wished) for call in calls)
+        objection = self.objection
         if not (objection and objection.kind in ("invented", "mistyped", "unchecked")):
             return ()
-        calls = self.force(steps.first_steps(evidence, objection.parameter))
-        return tuple(replace(call, towards=self._wished) for call in calls)
+        return self._on_the_way(steps.first_steps(self._evidence, objection.parameter))
+
+    def checks(self) -> tuple[Call, ...]:
+        """A read that may settle the condition for which a write was refused."""
+        unsettled = self.objection and self.objection.kind in ("unclear", "unchecked")
+        return self._on_the_way(steps.checks(self._evidence)) if unsettled else ()
+
+    def _on_the_way(self, cards: Sequence[Card]) -> tuple[Call, ...]:
+        return tuple(replace(call, towards=self._wished) for call in self.force(cards))
 
     def unreviewed(self) -> tuple[Call, ...]:
         """For a caller that demands a call, when the policy has refused all that the model wrote."""

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Generator
 from dataclasses import replace
 
+from ...core.errors import ContextOverflow
 from ...core.events import Notice
 from ...core.messages import Call
 from ...core.model import Reply, Request
@@ -18,7 +19,7 @@ from ...policy.language import GIVES_UP, names_something
 from ...policy.leads import stands_at_a_fork
 from ...policy.opening import answers_best_alone, is_chat, may_be_unrelated, spells_out, wants_definition
 from ...policy.questions import ask_for, ask_which, put_to_the_user
-from ...policy.reminder import reminded
+from ...policy.reminder import reflection, reminded
 from ...policy.retries import by_name_alone, next_page
 from ...policy.review import Objection
 from .calling import Calling, log
@@ -73,6 +74,8 @@ class Steer:
             return Reply(put_to_the_user(evidence, objection))
         if profile.steps and evidence.results and stands_at_a_fork(evidence) and open_goals(evidence):
             return Reply(ask_which(evidence))
+        if profile.reflect and (calls := (yield from self._on_reflection())):
+            return Reply(calls=calls)
         if general and not (objection and names_something(evidence.question)):
             yield from self._answer_from(replace(self._request, tools=()))
         elif question := self._question_back():
@@ -80,6 +83,23 @@ class Steer:
         elif profile.remind and (messages := reminded(evidence)):
             yield from self._answer_from(replace(self._request, messages=messages))
         return (yield from self._answer())
+
+    def _on_reflection(self) -> Generator[Notice, None, tuple[Call, ...]]:
+        """A further read of the model's own choice, if it finds that the results do not answer the question."""
+        evidence, request = self._evidence, self._request
+        if not (cards := [card for card in steps.untried_reads(evidence) if card in self._calling.open]):
+            return ()
+        try:
+            unanswered = (yield from self._reopen(replace(request, messages=reflection(evidence)))).says_no()
+        except ContextOverflow:  # there is still room for an answer
+            return ()
+        log.debug("unanswered: %s", unanswered)
+        if not unanswered:
+            return ()
+        calling = Calling((yield from self._reopen(request)), evidence)
+        if calls := calling.as_wished(cards):
+            self._calling, self._confidence = calling, 0.0
+        return calls
 
     def _answer_from(self, request: Request) -> Generator[Notice, None, None]:
         self._calling.writer = yield from self._reopen(request)
@@ -96,7 +116,10 @@ class Steer:
         chance = self.writer.chance_of_call()
         log.debug("chance of a call: %.3f", chance)
         self._confidence = max(chance, 1 - chance)
-        calls = calling.as_wished() if self.writer.starts_call() else ()
+        if self.writer.starts_call():
+            calls = calling.as_wished()
+        else:
+            calls = calling.as_wished(steps.plausible_openings(evidence)) if chance >= self._profile.bold else ()
         grounded = calls and (calling.objection or spells_out(evidence, calls))
         if chance < self._profile.sure and not grounded and may_be_unrelated(evidence):
             self.writer.decoder.rewind(0)
@@ -110,7 +133,7 @@ class Steer:
         for cards in steps.missing_steps(evidence, chance / self._profile.eager):
             if calling.objection and calling.objection.for_the_user:
                 break
-            if calls := calling.force(cards):
+            if calls := calling.force(cards) or calling.checks():
                 self._confidence = chance
                 return calls
         return ()

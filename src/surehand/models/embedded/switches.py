@@ -8,7 +8,7 @@ from ...core.errors import UsageError, suggest
 from ...core.files import read_text
 from ...formats.profiles import Profile
 
-SWITCHES = ("review", "doubt", "steps", "eager", "sure", "remind", "answers", "recap")
+SWITCHES = ("review", "doubt", "steps", "eager", "bold", "reflect", "sure", "remind", "answers", "recap")
 
 
 def switches_file(gguf: Path) -> Path:

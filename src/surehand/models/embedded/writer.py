@@ -59,6 +59,12 @@ class Writer:
         """How likely the model finds it that a call starts here."""
         return float(softmax(self.decoder.logits(self._draft_call))[self.opening])
 
+    def says_no(self) -> bool:
+        """Whether the reply is likelier to start with "no" than with "yes"."""
+        chances, encode = softmax(self.decoder.logits()), self._vocabulary.encode_after
+        yes, no = (sum(chances[encode(word)[0]] for word in (own, own.title())) for own in ("yes", "no"))
+        return bool(no > yes)
+
     def starts_call(self) -> bool:
         allowed = self._vocabulary.prose.copy()
         allowed[self.opening] = True
