@@ -3,6 +3,7 @@
 import datetime
 import functools
 import json
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -15,6 +16,7 @@ from surehand.events import Text
 from surehand.formats.template import SPLIT, Renderer
 from surehand.models import EmbeddedModel, Request
 from surehand.models.embedded.decoder import Cut
+from surehand.models.embedded.writer import Writer
 from surehand.models.weights.convert import convert
 
 
@@ -243,3 +245,22 @@ def test_a_demanded_tool_is_shown_whatever_the_shortlist(gguf):
     request = Request((Message("user", "Go on."),), tools, frozenset(["report_150"]), must_call=True)
     *_, reply = load(gguf()).generate(request)
     assert [call.name for call in reply.calls] == ["report_150"]
+
+
+@pytest.mark.parametrize(("unanswered", "names"), [(True, ["list_stops"]), (False, [])])
+def test_a_model_that_finds_the_question_unanswered_takes_another_read(gguf, monkeypatch, unanswered, names):
+    runner, asked = load(gguf()), []
+    runner.renderer.profile = replace(runner.renderer.profile, reflect=True, parallel=False)
+    says_no = Writer.says_no
+
+    def reflect(writer):
+        asked.append((writer.request.messages[-1].text, type(says_no(writer))))
+        return unanswered
+
+    monkeypatch.setattr(Writer, "says_no", reflect)
+    monkeypatch.setattr(Writer, "starts_call", lambda _: False)
+    monkeypatch.setattr(Writer, "prose", lambda *_: iter(["At eight."]))
+    stops = Tool("list_stops", "List the stops.", {"type": "object", "properties": {}, "additionalProperties": False})
+    *_, reply = runner.generate(Request(CONVERSATION[:4], (TOOLS[0], stops)))
+    assert [call.name for call in reply.calls] == names
+    assert asked == [('Do the results so far answer "When?"? Say only yes or no.', bool)]
