@@ -130,7 +130,10 @@ def test_the_users_condition_does_not_lift_that_of_the_instructions():
     assert check_condition(evidence, "water") == "false"
 
 
-@pytest.mark.parametrize(("reply", "expected"), [("Yes, go ahead", "none"), ("What do you mean?", "unclear")])
+@pytest.mark.parametrize(
+    ("reply", "expected"),
+    [("Yes, go ahead", "none"), ("好的，继续", "none"), ("要多久？", "unclear"), ("Why?", "unclear")],
+)
 def test_the_user_may_settle_a_condition_that_the_results_leave_open(reply, expected):
     rule, asked = Message("system", "Water a bed only if it looks sad."), Message("assistant", "Shall I go ahead?")
     evidence = Evidence([rule, *conversation("Water P-17", PLANT), asked, Message("user", reply)], TOOLS)

@@ -16,6 +16,7 @@ _WORST_FIRST: tuple[Verdict, ...] = ("false", "unchecked", "unclear", "true")
 _MONTHS = "january february march april may june july august september october november december"
 _AMOUNT = r" *[$€£¥]?(-?\d[\d,]*(?:\.\d+)?)(?![\d:/-])"
 _NEGATION = r"\b(not|no|never)\b|n['’]t|[不没沒未]"
+_UNMEASURABLE = re.compile(r"(?i)\b(ask|confirm|agree|say|told|tell|want|request|necessary|needed)")
 _POSTFIXED = (
     (r"(\d[\d,.]*)(?: ?[^\s\d]+)? or (?:less|lower|fewer|under|below)\b", "at most"),
     (r"(\d[\d,.]*)(?: ?[^\s\d]+)? or (?:more|higher|greater|over|above)\b", "at least"),
@@ -82,8 +83,7 @@ def _stated(evidence: Evidence, clause: str) -> bool | None:
 def _standing(instructions: str, verb: str) -> tuple[str, bool] | None:
     """The condition of an instruction such as "Close it only if it is paid"."""
     rule = verb and re.search(rf"(?i)\b{re.escape(verb)}\b[^.;]* only (if [^.;]*)", instructions)
-    about_the_user = rule and re.search(r"(?i)\b(ask|confirm|agree|say|told|tell|want|request|necessary|need)", rule[1])
-    return condition(rule[1]) if rule and not about_the_user else None
+    return condition(rule[1]) if rule and not _UNMEASURABLE.search(rule[1]) else None
 
 
 def check_condition(evidence: Evidence, verb: str = "") -> Verdict:

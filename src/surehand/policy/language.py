@@ -130,7 +130,7 @@ def is_general(text: str) -> bool:
 
 
 def assents(text: str) -> bool:
-    return bool(re.match(r"(?i)(yes|yeah|ok(ay)?|sure|go ahead|do it)\b|[是好对對要]|可以|[确確][认認定]", text))
+    return bool(re.match(r"(?i)(yes|yeah|ok(ay)?|sure|go ahead|do it)\b|([是好对對要]|可以|[确確][认認定])的?\b", text))
 
 
 def asks_for_wording(text: str) -> bool:
