@@ -89,16 +89,19 @@ def unstated(evidence: Evidence, card: Card, call: Call) -> Parameter | None:
     return None
 
 
+def _is_the_only_way(evidence: Evidence, text: str) -> bool:
+    """The user put it in quotes, and no other read could turn it into a key."""
+    alone = sum(card.reads for card in evidence.cards.values()) < 2
+    return alone and bool(re.search(rf"['\"“]{re.escape(text)}['\"”]", evidence.said))
+
+
 def _cannot_identify(evidence: Evidence, parameter: Parameter, value: str | int) -> bool:
     text, clues = fold(value), evidence.clues_for(value)
     if (parameter.subject == {"email"} and "@" not in text) or re.fullmatch(r"\d{4}-\d\d-\d\d", text):
         return True
     name = parameter.name.lower()
     strict = name.endswith("id") or (name.endswith(("ref", "reference", "number")) and not re.search(r"\d", text))
-    only_way = sum(card.reads for card in evidence.cards.values()) < 2 and re.search(
-        rf"['\"“]{re.escape(text)}['\"”]", evidence.said
-    )
-    if strict and " " in text and not (only_way or any(clue.identifier for clue in clues)):
+    if strict and " " in text and not (any(clue.identifier for clue in clues) or _is_the_only_way(evidence, text)):
         return True
     a_name = any(text in fold(name) for name in proper_names(evidence.question)) and not re.search(r"\d", text)
     sought = name_finders(evidence) or producers(evidence, parameter)

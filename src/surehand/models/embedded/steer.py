@@ -27,6 +27,7 @@ from .decoder import Cut
 from .writer import Writer
 
 Open = Callable[[Request], Generator[Notice, None, Writer]]
+Write = Callable[[Calling, list[Card]], tuple[Call, ...]]
 _SENTENCE = re.compile(r"\s*\S.*?(?:[.!?](?=\s)|[。！？]|(?=\n))", re.DOTALL)
 
 
@@ -94,12 +95,7 @@ class Steer:
         except ContextOverflow:  # there is still room for an answer
             return ()
         log.debug("unanswered: %s", unanswered)
-        if not unanswered:
-            return ()
-        calling = Calling((yield from self._reopen(request)), evidence)
-        if calls := calling.as_wished(cards):
-            self._calling, self._confidence = calling, 0.0
-        return calls
+        return (yield from self._afresh(Calling.as_wished, cards)) if unanswered else ()
 
     def _answer_from(self, request: Request) -> Generator[Notice, None, None]:
         self._calling.writer = yield from self._reopen(request)
@@ -182,11 +178,14 @@ class Steer:
         return (first and (yield from self._try(steps.look_ups_of(evidence, sentence)))) or None
 
     def _try(self, cards: list[Card]) -> Generator[Notice, None, tuple[Call, ...]]:
-        """Force a call in a reply of its own, so that the answer can go on if none comes of it."""
         if not (self._profile.steps and cards):
             return ()
+        return (yield from self._afresh(Calling.force, [c for c in cards if c.tool.name not in self._calling.refused]))
+
+    def _afresh(self, write: Write, cards: list[Card]) -> Generator[Notice, None, tuple[Call, ...]]:
+        """Write a call in a reply of its own, so that the answer can go on if none comes of it."""
         calling = Calling((yield from self._reopen(self._request)), self._evidence)
-        if calls := calling.force([card for card in cards if card.tool.name not in self._calling.refused]):
+        if calls := write(calling, cards):
             self._calling, self._confidence = calling, 0.0
         return calls
 
