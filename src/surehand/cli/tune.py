@@ -67,7 +67,7 @@ def register(commands: Any) -> None:
     add("--steps", type=_above_zero, help="at most")
     add("--learning-rate", type=float, default=4e-4)
     add("--rank", type=_above_zero, default=16)
-    add("--layers", type=_above_zero, help="how many of the top layers learn (default: half on a CPU, else all)")
+    add("--layers", type=_above_zero, help="how many of the top layers learn (default: all)")
     add = parser.add_argument_group("ship and prove").add_argument
     add("--quant", type=str.upper, choices=["Q4_0", "Q4_K", "Q8_0", "F16"], help="default: Q8_0 below 1B, else Q4_0")
     add("--cases", type=Path, metavar="FILE", help="your cases, never trained on; their tools really run")

@@ -47,9 +47,9 @@ def _dtype(device: Any) -> Any:
     return torch.bfloat16 if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() else torch.float32
 
 
-def _adapt(base: Any, recipe: Recipe, on_cpu: bool) -> Any:
+def _adapt(base: Any, recipe: Recipe) -> Any:
     torch, peft, count = require("torch", "tune"), require("peft", "tune"), base.config.num_hidden_layers
-    layers = min(count, recipe.layers or (-(-count // 2) if on_cpu else count))
+    layers = min(count, recipe.layers or count)
     upper = tuple(f"model.layers.{i}." for i in range(count - layers, count))
     names = [name for name, part in base.named_modules() if name.startswith(upper) and type(part) is torch.nn.Linear]
     config = peft.LoraConfig(task_type="CAUSAL_LM", r=recipe.rank, lora_alpha=2 * recipe.rank, target_modules=names)
@@ -127,7 +127,7 @@ def train(checkpoint: Path, rows: Sequence[Row], folder: Path, recipe: Recipe, t
 
     torch.set_num_threads(threads or torch.get_num_threads())
     torch.manual_seed(recipe.seed)
-    model = _adapt(load_base(checkpoint, _dtype(accelerator.device)), recipe, accelerator.device.type == "cpu")
+    model = _adapt(load_base(checkpoint, _dtype(accelerator.device)), recipe)
     weights = {name: weight for name, weight in model.to(accelerator.device).named_parameters() if weight.requires_grad}
     optimizer, losses = torch.optim.AdamW(weights.values(), weight_decay=0.0, betas=(0.9, 0.98)), []
     if saved.exists() and (state := torch.load(saved, map_location="cpu"))["fingerprint"] == fingerprint:
