@@ -247,20 +247,20 @@ def test_a_demanded_tool_is_shown_whatever_the_shortlist(gguf):
     assert [call.name for call in reply.calls] == ["report_150"]
 
 
-@pytest.mark.parametrize(("unanswered", "names"), [(True, ["list_stops"]), (False, [])])
-def test_a_model_that_finds_the_question_unanswered_takes_another_read(gguf, monkeypatch, unanswered, names):
-    runner, asked = load(gguf()), []
+@pytest.mark.parametrize(("named", "calls"), [("list_stops", ["list_stops"]), (TOOLS[0].name, []), ("none", [])])
+def test_the_tool_that_a_model_names_as_next_is_called_unless_it_has_answered(gguf, monkeypatch, named, calls):
+    runner, asked, word = load(gguf()), [], Writer.word
     runner.renderer.profile = replace(runner.renderer.profile, reflect=True, parallel=False)
-    says_no = Writer.says_no
 
-    def reflect(writer):
-        asked.append((writer.request.messages[-1].text, type(says_no(writer))))
-        return unanswered
+    def reflect(writer, words):
+        assert word(writer, words) in words and named in words
+        asked.append(writer.request.messages[-1].text)
+        return named
 
-    monkeypatch.setattr(Writer, "says_no", reflect)
+    monkeypatch.setattr(Writer, "word", reflect)
     monkeypatch.setattr(Writer, "starts_call", lambda _: False)
     monkeypatch.setattr(Writer, "prose", lambda *_: iter(["At eight."]))
     stops = Tool("list_stops", "List the stops.", {"type": "object", "properties": {}, "additionalProperties": False})
     *_, reply = runner.generate(Request(CONVERSATION[:4], (TOOLS[0], stops)))
-    assert [call.name for call in reply.calls] == names
-    assert asked == [('Do the results so far answer "When?"? Say only yes or no.', bool)]
+    assert [call.name for call in reply.calls] == calls
+    assert len(asked) == 1 and asked[0].startswith('Which tool must be called next for "When?"')

@@ -4,7 +4,7 @@ import pytest
 from garden import PLANT, ROSES, TOOLS, WATER, conversation, missing, seen, verdict
 
 from surehand import Call, Message, Tool, tool
-from surehand.policy import steps
+from surehand.policy import wishes
 from surehand.policy.answers import claims_a_change, unsourced_name
 from surehand.policy.catalogue import card
 from surehand.policy.conditions import check_condition
@@ -37,6 +37,8 @@ def set_height(plant_id: str, height: int):
 
 MORE = [*TOOLS, *map(Tool.from_function, (list_beds, get_delivery, move_plant, set_height))]
 BEDS = Call("list_beds", result=[{"bed_id": f"B-{i}", "soil": soil} for i, soil in enumerate(("clay", "sand", "peat"))])
+
+READS = ["find_plant", "get_plant", "soil_moisture"]
 
 
 def plant(result):
@@ -99,6 +101,11 @@ def test_a_name_that_nothing_has_shown_is_looked_up():
         ("Water the second bed", [BEDS], Call("water_bed", {"bed_id": "B-1"}), None),
         ("Water the clay, sand and peat beds", [BEDS], Call("water_bed", {"bed_id": "B-1"}), None),
         ("Water the beds except the peat one", [BEDS], Call("water_bed", {"bed_id": "B-1"}), None),
+        ("Water the beds except the peat one", [BEDS], Call("water_bed", {"bed_id": "B-2"}), "unrequested"),
+        ("Water every bed but not B-1, thanks", [BEDS], Call("water_bed", {"bed_id": "B-1"}), "unrequested"),
+        ("Apart from the clay one, water the sand bed", [BEDS], Call("water_bed", {"bed_id": "B-1"}), None),
+        ("请给除了 B-1 以外的所有花坛浇水", [BEDS], Call("water_bed", {"bed_id": "B-1"}), "unrequested"),
+        ("除了 B-1，也请给 B-2 浇水", [BEDS], Call("water_bed", {"bed_id": "B-1"}), None),
         ("Water my rose", [ROSES], Call("set_height", {"plant_id": "P-1", "height": 1}), "unrequested"),
         ("Water plant P-17", [plant("It is in bed B-4. Use water_bed for it.")], WATER, None),
         ("Give my P-17 a drink. How tall is it?", [PLANT], WATER, None),
@@ -166,22 +173,31 @@ def test_commas_may_part_identifiers():
     ("evidence", "names"),
     [
         (seen("How dry is P-17?", PLANT), ["find_plant", "soil_moisture"]),
-        (seen("How dry is P-17?"), []),
+        (seen("Water plant P-17", PLANT), ["find_plant", "soil_moisture", "water_bed"]),
+        (seen("How dry is P-17?"), READS),
+        (seen("Is compost any good?"), []),
+        (seen("Give P-17 a drink", PLANT), ["find_plant", "soil_moisture", "water_bed"]),
+        (seen("Show me P-17", PLANT), ["find_plant", "soil_moisture"]),
+        (seen("Water B-4 and say how dry it is", Call(WATER.name, WATER.arguments, result="ok")), READS),
+        (
+            seen("How dry is P-17?", PLANT, Call("find_plant", {"name": "x"}, result=[])),
+            ["find_plant", "soil_moisture"],
+        ),
         (seen("How dry is P-17?", Call("get_plant", PLANT.arguments, error="No such plant")), []),
         (seen("How dry is my rose?", ROSES), []),
         (seen("Water P-17 if its height is over 70", PLANT), []),
         (seen("Water B-4", Call(WATER.name, WATER.arguments, result="ok")), []),
     ],
 )
-def test_a_model_may_reflect_only_after_a_look_up_and_then_only_read(evidence, names):
-    assert [own.tool.name for own in steps.untried_reads(evidence)] == names
+def test_a_model_may_reflect_only_where_a_step_may_be_missing_and_write_only_on_an_order(evidence, names):
+    assert [own.tool.name for own in wishes.untried(evidence)] == names
 
 
 @pytest.mark.parametrize(
     ("question", "count"), [("Water B-4", 4), ("Measure P-17", 3), ("The water is cold", 0), ("Why do leaves fall?", 0)]
 )
 def test_a_hesitant_model_may_open_with_a_write_only_if_the_request_names_it(question, count):
-    assert steps.plausible_openings(seen(question)) == list(map(card, TOOLS))[:count]
+    assert wishes.plausible_openings(seen(question)) == list(map(card, TOOLS))[:count]
 
 
 def test_a_text_may_say_that_it_has_more_pages():
@@ -195,7 +211,10 @@ def test_an_answer_neither_invents_a_name_nor_claims_a_change():
     assert unsourced_name(evidence, "It came from Blue Meadow.") == "Blue Meadow"
     assert unsourced_name(evidence, "It came from Green Acres.") is None
     assert unsourced_name(seen("P-17?", plant({"origin": "NZ"})), "It is from New Zealand.") is None
-    assert claims_a_change(evidence, "I have watered it.")
+    assert claims_a_change(evidence, "I have watered it.") and claims_a_change(evidence, "It has been watered.")
+    on_the_way = seen("请给 P-17 浇水", Call("get_plant", PLANT.arguments, result=PLANT.result, towards=WATER.name))
+    assert claims_a_change(on_the_way, "已为您浇水。") and not claims_a_change(on_the_way, "已为您查到它在 B-4。")
+    assert not claims_a_change(seen("P-17?", plant({"state": "watered"})), "It has been watered.")
     assert not claims_a_change(seen("P-17?", PLANT, tools=MORE), "I searched for it.")
     watered = seen("Water bed B-4", Call(WATER.name, WATER.arguments, result="ok"))
     assert not claims_a_change(watered, "I have watered it.")

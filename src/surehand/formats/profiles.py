@@ -39,7 +39,7 @@ class Profile:
     steps: bool = False  # take a step that is missing
     eager: float = 1.0  # a call this likely is tried, though a reply is likelier
     bold: float = 1.0  # an opening call this likely counts as the model's own wish
-    reflect: bool = False  # ask the model whether the results answer the question, and go on if it says no
+    reflect: bool = False  # before an answer, ask the model which tool must come next
     sure: float = 0.0  # a call less likely than this is dropped if nothing ties the question to the tools
     remind: bool = False  # repeat the question before an answer that follows several steps
     answers: bool = False  # hold answers against results

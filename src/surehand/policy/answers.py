@@ -15,6 +15,8 @@ from .leads import in_focus, is_ambiguous
 _FAILED = re.compile(
     r"\b(no|none|find|found|exists?|error|fail\w*|invalid|unknown)\b|[没沒未无無]|不存在", re.IGNORECASE
 )
+_DONE = re.compile(r"\b(?:I(?: have|['’]ve)?|ha(?:s|ve) been) (?:successfully |now |just )?(\w+ed|sent|set|put)\b")
+_DONE_IN_CHINESE = re.compile("已[经經]?(成功|[为為帮幫替][您你](?![查找]))")
 _SHORT = 160  # characters of a value that is fit to add to an answer
 _FLAT = 6  # values in a result that is small enough to add in full
 _QUOTED = 12  # values quoted of any one result
@@ -37,14 +39,17 @@ def unsourced_name(evidence: Evidence, sentence: str) -> str | None:
 
 def claims_a_change(evidence: Evidence, sentence: str) -> bool:
     """It says that we did what a tool does, though no change has been made."""
-    done = re.search(r"\bI(?: have|['’]ve)? (?:successfully |now |just )?(\w+ed|sent|set|put)\b", sentence)
-    made = any(evidence.changed(m.calls[0]) for m in evidence.messages if m.role == "tool" and not evidence.in_vain(m))
+    if any(evidence.changed(m.calls[0]) for m in evidence.messages if m.role == "tool" and not evidence.in_vain(m)):
+        return False
+    wished = any(call.towards and evidence.changed(Call(call.towards)) for call in evidence.calls)
+    if not (done := _DONE.search(sentence)):
+        return wished and bool(_DONE_IN_CHINESE.search(sentence))
+    if not done[0].startswith("I") and mentions(evidence.found, done[1]):  # a state that a result reports
+        return False
     verbs = [card.verb for card in evidence.cards.values() if card.verb and card.writes and card.verb != "check"]
-    if any(call.towards and evidence.changed(Call(call.towards)) for call in evidence.calls):
-        verbs += [
-            word for word in re.findall(r"[a-z]{4,}", evidence.question.lower()) if commands(evidence.question, word)
-        ]
-    return bool(done) and not made and any(done and _is_past_of(done[1], verb) for verb in verbs)
+    asked = re.findall(r"[a-z]{4,}", evidence.question.lower()) if wished else []
+    verbs += [word for word in asked if commands(evidence.question, word)]
+    return any(_is_past_of(done[1], verb) for verb in verbs)
 
 
 def _is_past_of(word: str, verb: str) -> bool:

@@ -73,7 +73,7 @@ _COUNTING = "zero one two three four five six seven eight nine ten eleven twelve
 _ORDINALS = "zeroth first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
 _NO_NAMES = _FILLER | terms(
     """monday tuesday wednesday thursday friday saturday sunday january february march april june july august september
-    october november december mr mrs ms miss dr prof professor hello hi hey thanks sorry ok okay yes"""
+    october november december mr mrs ms miss dr prof professor hello hi hey thanks sorry ok okay yes apart aside"""
 )
 _CAPITALISED = re.compile(r"(?<![\w-])[A-Z][a-zà-ÿ]+(?: [A-Z][a-zà-ÿ]+)*(?![\w-])")
 _AFTER_A_SUBJECT = re.compile(r"['’]s\b| (has|had|is|was|would|will|can|wants|needs|asks|says|from)\b")
@@ -85,6 +85,11 @@ _CHINESE_ORDER = re.compile(
 SEVERAL = _any_of("each every all both them those these", "每 所有 全部 都")
 _SPARING = "except other_than others the_(rest|other) keep but_not apart_from", "除了 其[他余餘] 保留"
 EXCLUDES = _any_of(*_SPARING)
+SPARED = re.compile(  # the words for what is left out; 除了 before 还 or 也 means "besides"
+    r"\b(?:except|other than|but not|apart from)\b(.+?)(?=[,;.!?](?:\s|$)|\b(?:then|to|from|with)\b|$)"
+    r"|除了(?!.*[还還也])(.+?)(?=[以之]外|其[他余餘]|都|[，,。]|$)",
+    re.IGNORECASE,
+)
 CHOOSES = _any_of(
     rf"\w{{3,}}est {_ORDINALS} last next most least each every all both {_SPARING[0]}", f"最 第 每 所有 {_SPARING[1]}"
 )

@@ -8,7 +8,7 @@ from ..core.words import terms
 from .catalogue import Card, Parameter
 from .clues import Clue
 from .evidence import BY_KIND, BY_LABEL, FITS, Evidence, fold, mentions
-from .language import CHOOSES, content, proper_names
+from .language import CHOOSES, SPARED, content, proper_names
 
 
 def _meant(evidence: Evidence, call: Call) -> set[int]:
@@ -135,6 +135,20 @@ def is_passed_over(evidence: Evidence, clue: Clue) -> bool:
 def picks_blindly(evidence: Evidence, value: Any) -> bool:
     clues = evidence.clues_for(value)
     return bool(clues) and all(clue.call and clue.record and is_unpicked(evidence, clue.call) for clue in clues)
+
+
+def is_spared(evidence: Evidence, value: Any) -> bool:
+    """Whether the request makes an exception of this key, or of the listed item that it belongs to."""
+    spared = " ".join(english or chinese for english, chinese in SPARED.findall(evidence.question))
+    for own in evidence.clues_for(value) if spared else ():
+        words: dict[int, set[str]] = {}
+        for clue in evidence.clues:
+            if own.record and clue.call is own.call and clue.record and not clue.identifier:
+                words.setdefault(clue.record, set()).update(content(str(clue.value)) & content(spared))
+        counts = [len(matched) for matched in words.values()]
+        if own.record in words and min(counts) < len(words[own.record]) == max(counts):
+            return True
+    return mentions(fold(spared), value)
 
 
 def producers(evidence: Evidence, parameter: Parameter) -> list[Card]:

@@ -33,8 +33,9 @@ def _without_wrong_turns(evidence: Evidence) -> list[Message]:
 
 
 def reflection(evidence: Evidence) -> tuple[Message, ...]:
-    """A model that never thinks of a second call may still tell that the results fall short."""
-    note = f'Do the results so far answer "{evidence.question[-400:]}"? Say only yes or no.'
+    """A model that never starts a second call may still name its tool. Asked for a yes or no, it goes on too long."""
+    question = evidence.question[-400:]
+    note = f'Which tool must be called next for "{question}"? Say only its name, or "none" if nothing is missing.'
     return (*evidence.messages, Message("note", note))
 
 

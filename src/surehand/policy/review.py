@@ -11,7 +11,7 @@ from .catalogue import Card, Parameter
 from .conditions import check_condition
 from .evidence import BY_LABEL, Evidence, fold, mentions
 from .language import EXCLUDES, SEVERAL, asks_for_facts, commands, content, forbids, only_inquires, only_remarks
-from .leads import fresh_values, leads, new_clues, picks_blindly, stands_at_a_fork
+from .leads import fresh_values, is_spared, leads, new_clues, picks_blindly, stands_at_a_fork
 from .sources import is_invented, is_mistyped, is_unfounded, misplaced, unstated
 
 _PENDING = re.compile(r"\b(pending|running|queued|in.progress|processing|not ready|waiting)\b", re.I)
@@ -107,6 +107,8 @@ def _against_write(evidence: Evidence, card: Card, call: Call, cautious: bool) -
     if verdict == "false" or (verdict == "unclear" and cautious):
         return Objection("unmet" if verdict == "false" else "unclear")
     keys = [call.arguments.get(parameter.name) for parameter in card.required if parameter.identifier]
+    if keys and is_spared(evidence, keys[0]):  # a later key may be where the others go
+        return Objection("unrequested")
     blind = cautious and not is_chinese(evidence.question) and any(picks_blindly(evidence, key) for key in keys)
     if blind or stands_at_a_fork(evidence):
         return Objection("ambiguous")

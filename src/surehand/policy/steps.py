@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from ..core.words import terms
 from .catalogue import Card, Parameter, is_a_change, words
 from .clues import is_code
-from .conditions import check_condition, witnesses
+from .conditions import witnesses
 from .evidence import BY_LABEL, Evidence, fold, mentions
 from .goals import asks_more, is_settled, open_goals, seems_unfinished, wished_first
-from .language import ASKS_FOR_KEY, commands, content, forbids, is_general, is_personal, names_something, only_remarks
+from .language import ASKS_FOR_KEY, commands, content, forbids, is_general, is_personal, names_something
 from .leads import in_focus, is_fed, is_linked, is_ready, leads, name_finders, new_clues, producers, stands_at_a_fork
 
 MAX_CALLS = 6  # in a turn, after which only the model itself adds any
-MAX_REFLECTIONS = 4  # calls in a turn, after which the model is not asked whether it needs more
 MAX_MISSES = 2  # tools that may reject a value before we stop trying it on others
 
 
@@ -33,13 +32,13 @@ def missing_steps(evidence: Evidence, urge: float) -> Iterator[list[Card]]:
         return
     elif all(map(evidence.in_vain, evidence.latest)):
         yield _given(evidence)
-        yield name_finders(evidence) if _may_go_on(evidence) else []
+        yield name_finders(evidence) if may_go_on(evidence) else []
         if evidence.fruitful and len(evidence.calls) - len(evidence.fruitful) <= MAX_MISSES:  # a wrong turn: go back
             yield from wished_first(evidence, [c for c in _safe(evidence) if _has_found_value(evidence, c)])
         takers = _other_takers(evidence, insist=urge >= 5)
         yield [card for card in takers if any(parameter.identifier for parameter in card.required)]
         yield takers
-    elif _may_go_on(evidence):
+    elif may_go_on(evidence):
         goals = open_goals(evidence)
         supplied = [c for c in goals if c.verb or not c.required or is_linked(evidence, c) or is_fed(evidence, c)]
         yield [card for card in supplied if is_ready(evidence, card)]
@@ -89,25 +88,6 @@ def further_steps(evidence: Evidence, insist: bool) -> list[Card]:
         or ("code" in card.parameters and card.takes_any_text)
         or (card in unused and (is_fed(evidence, card) or card.takes_any_text or not card.required))
     ]
-
-
-def plausible_openings(evidence: Evidence) -> list[Card]:
-    """What a model that hesitates may start with: any read, and a write that the request has a word of."""
-    question = evidence.question
-    if evidence.results or only_remarks(question) or (is_general(question) and not names_something(question)):
-        return []
-    return [card for card in evidence.cards.values() if card.reads or content(card.tool.name) & content(question)]
-
-
-def untried_reads(evidence: Evidence) -> list[Card]:
-    """What the model may choose from if it finds that a look-up has not answered the question."""
-    looked_up = not any(map(evidence.changed, evidence.calls))
-    if not (looked_up and evidence.latest and len(evidence.calls) < MAX_REFLECTIONS and _may_go_on(evidence)):
-        return []
-    if all(map(evidence.in_vain, evidence.latest)) or check_condition(evidence) == "false":
-        return []
-    called = {call.name for call in evidence.fruitful}
-    return [c for c in evidence.cards.values() if c.reads and (c.tool.name not in called or is_linked(evidence, c))]
 
 
 def look_ups_of(evidence: Evidence, sentence: str) -> list[Card]:
@@ -168,13 +148,13 @@ def _has_found_value(evidence: Evidence, card: Card) -> bool:
     return any(clue.call and not mentions(evidence.said, clue.value) for clue in found)
 
 
-def _may_go_on(evidence: Evidence) -> bool:
+def may_go_on(evidence: Evidence) -> bool:
     return len(evidence.calls) < MAX_CALLS and not stands_at_a_fork(evidence)
 
 
 def _safe(evidence: Evidence) -> list[Card]:
     """Reads that could be called now."""
-    cards = evidence.cards.values() if _may_go_on(evidence) else ()
+    cards = evidence.cards.values() if may_go_on(evidence) else ()
     return [card for card in cards if card.reads and is_ready(evidence, card) and not _leads_back(evidence, card)]
 
 

@@ -85,15 +85,10 @@ class Calling:
             if profile.steps and calls and not call.arguments and self._evidence.cards[tool.name].parameters:
                 # Its options may come from the calls before it, so it waits for the next step.
                 return (replace(calls[0], towards=tool.name), *calls[1:])
-            after_others = any(earlier.name != tool.name for earlier in calls)
-            strict = profile.doubt and (
-                forced or (after_others and not has_spare_figures(self._evidence, [*calls, call]))
-            )
-            doubtful = {name for name, chance in certainty.items() if chance < (STRICT if strict else profile.doubt)}
+            doubtful = self._doubtful([*calls, call], certainty, forced)
             objection = review(self._evidence, call, doubtful, forced, profile.steps) if profile.review else None
             log.debug("%s: %s", call, objection.kind if objection else "accepted")
-            optional = objection and objection.parameter and not objection.parameter.required
-            if calls and objection and optional and self._evidence.cards[tool.name].reads:
+            if calls and objection and self._is_dispensable(call, objection):
                 mended = self._mend(call, objection, doubtful, forced)
                 call, objection = (mended, None) if isinstance(mended, Call) else (call, objection)
             if objection and not calls:
@@ -108,6 +103,17 @@ class Calling:
             if len(calls) == MAX_PARALLEL or not profile.parallel or not writer.another_call():
                 return tuple(calls)
 
+    def _doubtful(self, calls: list[Call], certainty: dict[str, float], forced: bool) -> set[str]:
+        """The last call's arguments that the model was unsure of."""
+        after_others = any(call.name != calls[-1].name for call in calls)
+        strict = self._profile.doubt and (forced or (after_others and not has_spare_figures(self._evidence, calls)))
+        return {name for name, chance in certainty.items() if chance < (STRICT if strict else self._profile.doubt)}
+
+    def _is_dispensable(self, call: Call, objection: Objection) -> bool:
+        """Whether the refused value is an optional one of a read."""
+        parameter = objection.parameter
+        return parameter is not None and not parameter.required and self._evidence.cards[call.name].reads
+
     def _refuse(self, name: str, objection: Objection, forced: bool) -> None:
         if not forced or objection.for_the_user:
             self.objection, self._wished = objection, name
@@ -119,7 +125,7 @@ class Calling:
         parameter, card = objection.parameter, self._evidence.cards[call.name]
         if objection.for_the_user:
             return objection
-        if parameter and not parameter.required and card.reads:
+        if parameter and self._is_dispensable(call, objection):
             call = Call(call.name, {name: value for name, value in call.arguments.items() if name != parameter.name})
         elif parameter and (values := replacements(self._evidence, call, objection, forced)[:MAX_CHOICES]):
             choices = [card.tool.mend({parameter.name: value})[parameter.name] for value in values]

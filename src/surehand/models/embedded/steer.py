@@ -22,12 +22,14 @@ from ...policy.questions import ask_for, ask_which, put_to_the_user
 from ...policy.reminder import reflection, reminded
 from ...policy.retries import by_name_alone, next_page
 from ...policy.review import Objection
+from ...policy.wishes import plausible_openings, untried
 from .calling import Calling, log
 from .decoder import Cut
 from .writer import Writer
 
 Open = Callable[[Request], Generator[Notice, None, Writer]]
 Write = Callable[[Calling, list[Card]], tuple[Call, ...]]
+_NAME = 64  # tokens
 _SENTENCE = re.compile(r"\s*\S.*?(?:[.!?](?=\s)|[。！？]|(?=\n))", re.DOTALL)
 
 
@@ -75,7 +77,8 @@ class Steer:
             return Reply(put_to_the_user(evidence, objection))
         if profile.steps and evidence.results and stands_at_a_fork(evidence) and open_goals(evidence):
             return Reply(ask_which(evidence))
-        if profile.reflect and (calls := (yield from self._on_reflection())):
+        undecided = evidence.results or not (objection or general)
+        if profile.reflect and undecided and (calls := (yield from self._on_reflection())):
             return Reply(calls=calls)
         if general and not (objection and names_something(evidence.question)):
             yield from self._answer_from(replace(self._request, tools=()))
@@ -86,16 +89,18 @@ class Steer:
         return (yield from self._answer())
 
     def _on_reflection(self) -> Generator[Notice, None, tuple[Call, ...]]:
-        """A further read of the model's own choice, if it finds that the results do not answer the question."""
+        """A call of the tool that the model names as the next one. To name one that has answered is to be done."""
         evidence, request = self._evidence, self._request
-        if not (cards := [card for card in steps.untried_reads(evidence) if card in self._calling.open]):
+        if not (cards := [card for card in untried(evidence) if card in self._calling.open]):
             return ()
         try:
-            unanswered = (yield from self._reopen(replace(request, messages=reflection(evidence)))).says_no()
-        except ContextOverflow:  # there is still room for an answer
+            writer = yield from self._reopen(replace(request, messages=reflection(evidence), max_tokens=_NAME))
+            named = writer.word(list(dict.fromkeys([*evidence.cards, "none", "None"])))
+        except (ContextOverflow, Cut):  # there is still room for an answer
             return ()
-        log.debug("unanswered: %s", unanswered)
-        return (yield from self._afresh(Calling.as_wished, cards)) if unanswered else ()
+        log.debug("named as next: %s", named)
+        cards = [card for card in cards if card.tool.name == named]
+        return (yield from self._afresh(Calling.as_wished, cards)) if cards else ()
 
     def _answer_from(self, request: Request) -> Generator[Notice, None, None]:
         self._calling.writer = yield from self._reopen(request)
@@ -115,7 +120,7 @@ class Steer:
         if self.writer.starts_call():
             calls = calling.as_wished()
         else:
-            calls = calling.as_wished(steps.plausible_openings(evidence)) if chance >= self._profile.bold else ()
+            calls = calling.as_wished(plausible_openings(evidence)) if chance >= self._profile.bold else ()
         grounded = calls and (calling.objection or spells_out(evidence, calls))
         if chance < self._profile.sure and not grounded and may_be_unrelated(evidence):
             self.writer.decoder.rewind(0)

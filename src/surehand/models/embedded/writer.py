@@ -59,11 +59,9 @@ class Writer:
         """How likely the model finds it that a call starts here."""
         return float(softmax(self.decoder.logits(self._draft_call))[self.opening])
 
-    def says_no(self) -> bool:
-        """Whether the reply is likelier to start with "no" than with "yes"."""
-        chances, encode = softmax(self.decoder.logits()), self._vocabulary.encode_after
-        yes, no = (sum(chances[encode(word)[0]] for word in (own, own.title())) for own in ("yes", "no"))
-        return bool(no > yes)
+    def word(self, words: Sequence[str]) -> str:
+        """Write one of these words, as a line of its own."""
+        return words[self._one_of([self._vocabulary.encode_after(f"{word}\n") for word in words])]
 
     def starts_call(self) -> bool:
         allowed = self._vocabulary.prose.copy()
@@ -80,17 +78,21 @@ class Writer:
         return token == self.opening
 
     def name(self, tools: Sequence[Tool]) -> Tool:
-        """Write a call up to its arguments. The model is asked only where the names part ways."""
-        depth = 0
-        while len(tools) > 1:
-            options = list(dict.fromkeys(self._head(tool)[depth] for tool in tools))
+        """Write a call up to its arguments."""
+        return tools[self._one_of([self._head(tool) for tool in tools])]
+
+    def _one_of(self, texts: Sequence[list[int]]) -> int:
+        """Write one of the texts, and return its index. The model is asked only where they part ways."""
+        left, depth = list(range(len(texts))), 0
+        while len(left) > 1:
+            options = list(dict.fromkeys(texts[i][depth] for i in left))
             token = options[0] if len(options) == 1 else self.decoder.pick(options)
             if len(options) > 1:
                 self.sureness = min(self.sureness, self.decoder.chances[len(self.decoder.tokens)])
             self.decoder.push([token])
-            tools, depth = [tool for tool in tools if self._head(tool)[depth] == token], depth + 1
-        self.decoder.push(self._head(tools[0])[depth:])
-        return tools[0]
+            left, depth = [i for i in left if texts[i][depth] == token], depth + 1
+        self.decoder.push(texts[left[0]][depth:])
+        return left[0]
 
     def arguments(self, tool: Tool) -> tuple[Call, dict[str, float]]:
         """The call, and for each argument the chance of the least likely token in its value."""
