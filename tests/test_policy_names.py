@@ -194,10 +194,16 @@ def test_a_model_may_reflect_only_where_a_step_may_be_missing_and_write_only_on_
 
 
 @pytest.mark.parametrize(
-    ("question", "count"), [("Water B-4", 4), ("Measure P-17", 3), ("The water is cold", 0), ("Why do leaves fall?", 0)]
+    ("question", "count"), [("Water B-4", 4), ("Look up P-17", 3), ("The water is cold", 0), ("Why do leaves fall?", 0)]
 )
-def test_a_hesitant_model_may_open_with_a_write_only_if_the_request_names_it(question, count):
-    assert wishes.plausible_openings(seen(question)) == list(map(card, TOOLS))[:count]
+def test_a_model_may_name_a_first_tool_only_for_a_request(question, count):
+    assert wishes.untried(seen(question)) == list(map(card, TOOLS))[:count]
+
+
+def test_a_follow_up_in_general_words_may_need_a_tool():
+    earlier = [*conversation("Find my rose", ROSES), Message("assistant", "There are two.")]
+    assert wishes.untried(Evidence([*earlier, Message("user", "What is the height of the red one?")], TOOLS))
+    assert not wishes.untried(Evidence([*earlier, Message("user", "Why do leaves fall?")], TOOLS))
 
 
 def test_a_text_may_say_that_it_has_more_pages():

@@ -65,7 +65,7 @@ def test_thresholds_part_calls_from_near_misses():
 def test_switches_beside_the_model_are_kept_and_used(gguf):
     file = switches_file(gguf)
     try:
-        file.write_text('{"answers": true}', "utf-8-sig")
+        file.write_text('{"answers": true, "bold": 0.04}', "utf-8-sig")
         found = calibrate(gguf, threads=1)
         profile = EmbeddedModel(gguf)._load().renderer.profile
         assert profile.answers and profile.eager == found["eager"] == json.loads(file.read_text())["eager"]

@@ -38,7 +38,6 @@ class Profile:
     doubt: float = 0.0  # a value with no source counts as invented if one of its tokens was less likely
     steps: bool = False  # take a step that is missing
     eager: float = 1.0  # a call this likely is tried, though a reply is likelier
-    bold: float = 1.0  # an opening call this likely counts as the model's own wish
     reflect: bool = False  # before an answer, ask the model which tool must come next
     sure: float = 0.0  # a call less likely than this is dropped if nothing ties the question to the tools
     remind: bool = False  # repeat the question before an answer that follows several steps
@@ -82,7 +81,6 @@ PROFILES = (
         volatile=r"Today Date: .*\n",
         doubt=0.6,
         steps=True,
-        bold=0.04,
         reflect=True,
         answers=True,
         remind=True,

@@ -22,7 +22,7 @@ from ...policy.questions import ask_for, ask_which, put_to_the_user
 from ...policy.reminder import reflection, reminded
 from ...policy.retries import by_name_alone, next_page
 from ...policy.review import Objection
-from ...policy.wishes import plausible_openings, untried
+from ...policy.wishes import untried
 from .calling import Calling, log
 from .decoder import Cut
 from .writer import Writer
@@ -117,10 +117,7 @@ class Steer:
         chance = self.writer.chance_of_call()
         log.debug("chance of a call: %.3f", chance)
         self._confidence = max(chance, 1 - chance)
-        if self.writer.starts_call():
-            calls = calling.as_wished()
-        else:
-            calls = calling.as_wished(plausible_openings(evidence)) if chance >= self._profile.bold else ()
+        calls = calling.as_wished() if self.writer.starts_call() else ()
         grounded = calls and (calling.objection or spells_out(evidence, calls))
         if chance < self._profile.sure and not grounded and may_be_unrelated(evidence):
             self.writer.decoder.rewind(0)

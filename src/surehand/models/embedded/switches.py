@@ -8,7 +8,8 @@ from ...core.errors import UsageError, suggest
 from ...core.files import read_text
 from ...formats.profiles import Profile
 
-SWITCHES = ("review", "doubt", "steps", "eager", "bold", "reflect", "sure", "remind", "answers", "recap")
+SWITCHES = ("review", "doubt", "steps", "eager", "reflect", "sure", "remind", "answers", "recap")
+_IGNORED = ("bold",)  # stored files may name it
 
 
 def switches_file(gguf: Path) -> Path:
@@ -19,7 +20,7 @@ def read_switches(gguf: Path) -> dict[str, float]:
     if not (path := switches_file(gguf)).is_file():
         return {}
     try:
-        switches = json.loads(read_text(path))
+        switches = {name: value for name, value in json.loads(read_text(path)).items() if name not in _IGNORED}
         for name, value in switches.items():
             if name not in SWITCHES:
                 raise ValueError(f"{name!r} is no switch. {suggest(name, SWITCHES)}")
