@@ -105,6 +105,7 @@ def test_a_name_that_nothing_has_shown_is_looked_up():
         ("Water every bed but not B-1, thanks", [BEDS], Call("water_bed", {"bed_id": "B-1"}), "unrequested"),
         ("Apart from the clay one, water the sand bed", [BEDS], Call("water_bed", {"bed_id": "B-1"}), None),
         ("请给除了 B-1 以外的所有花坛浇水", [BEDS], Call("water_bed", {"bed_id": "B-1"}), "unrequested"),
+        ("Water B-1, but not before B-1 is in shade", [], Call("water_bed", {"bed_id": "B-1"}), None),
         ("除了 B-1，也请给 B-2 浇水", [BEDS], Call("water_bed", {"bed_id": "B-1"}), None),
         ("Water my rose", [ROSES], Call("set_height", {"plant_id": "P-1", "height": 1}), "unrequested"),
         ("Water plant P-17", [plant("It is in bed B-4. Use water_bed for it.")], WATER, None),

@@ -16,7 +16,7 @@ _FAILED = re.compile(
     r"\b(no|none|find|found|exists?|error|fail\w*|invalid|unknown)\b|[没沒未无無]|不存在", re.IGNORECASE
 )
 _DONE = re.compile(r"\b(?:I(?: have|['’]ve)?|ha(?:s|ve) been) (?:successfully |now |just )?(\w+ed|sent|set|put)\b")
-_DONE_IN_CHINESE = re.compile("已[经經]?(成功|[为為帮幫替][您你](?![查找]))")
+_DONE_IN_CHINESE = re.compile("已[经經]?(成功|[为為帮幫替][您你])(?![查找])")
 _SHORT = 160  # characters of a value that is fit to add to an answer
 _FLAT = 6  # values in a result that is small enough to add in full
 _QUOTED = 12  # values quoted of any one result

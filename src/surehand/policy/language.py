@@ -86,8 +86,9 @@ SEVERAL = _any_of("each every all both them those these", "每 所有 全部 都
 _SPARING = "except other_than others the_(rest|other) keep but_not apart_from", "除了 其[他余餘] 保留"
 EXCLUDES = _any_of(*_SPARING)
 SPARED = re.compile(  # the words for what is left out; 除了 before 还 or 也 means "besides"
-    r"\b(?:except|other than|but not|apart from)\b(.+?)(?=[,;.!?](?:\s|$)|\b(?:then|to|from|with)\b|$)"
-    r"|除了(?!.*[还還也])(.+?)(?=[以之]外|其[他余餘]|都|[，,。]|$)",
+    r"\b(?:except|other than|but not|apart from)\b(?! (?:if|when|while|before|after|until)\b)"
+    r"(.{1,200}?)(?=[,;.!?](?:\s|$)|\b(?:then|to|from|with)\b|$)"
+    r"|除了(?!.{0,200}[还還也])(.{1,200}?)(?=[以之]外|其[他余餘]|都|[，,。]|$)",
     re.IGNORECASE,
 )
 CHOOSES = _any_of(
