@@ -38,6 +38,7 @@ _WORDY = terms("name title city town place date day time amount quantity count y
 _OPENERS = {"a", "an", "the", "all", "current", "how", "what", "when", "where", "which", "who"}
 _PREPOSITIONS = {"of", "in", "for", "whose", "at"}
 _OBJECTS = ("a", "an", "the", "one", "all", "it", "this", "that", "them", "your", "some")
+_LOOKS = ("get", "find", "lookup", "show", "fetch")
 _JOINERS = ("and", "or", "then")
 
 
@@ -167,7 +168,9 @@ def _parameter(tool: Tool, name: str, node: Any) -> Parameter:
     node, text = node if isinstance(node, dict) else {}, options[0].get("type") == "string"
     # A bare `code` or `number` of a look-up is that of the thing which the tool is named for.
     first, *rest = words(tool.name) or [""]
-    own = name in ("code", "number", "id", "ref") and first in ("get", "find", "lookup", "show", "fetch")
+    if rest and rest[-1] in ("info", "details", "lookup", "status", "summary") and first not in _LOOKS:
+        first, rest = "get", [first, *rest[:-1]]
+    own = name in ("code", "number", "id", "ref") and first in _LOOKS
     return Parameter(
         name=name,
         kind=options[0].get("type"),

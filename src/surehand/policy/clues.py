@@ -27,6 +27,8 @@ _LABEL = re.compile(
 )
 _FIELD = re.compile(r" *(?:[-*] )?([A-Za-z][A-Za-z _]{0,28}): +(\S.*)")
 _HEAD = re.compile(r"\W*(?:([A-Za-z]+) (\d{3,})(?=[:,]| [-(])|#(\d+)\b|(\d{3,9})[:.]? +[A-Z])")  # an item's number
+_TAIL = re.compile(r"\([A-Za-z]+ \d+\) *$")
+_FAINT = re.compile(r"\b([A-Za-z]{3,30}) (\d{1,4}|[A-Z]{2,6})(?![\w%/-]|[.:,]\d)")
 _NO_KEYS = terms(
     """amount balance cents cost count currency distance due duration fee height length limit minutes paid percent price
     quantity rate size status sum total unit weight width year cm g gb kg km kwh m mb ml mm ms"""
@@ -44,6 +46,7 @@ class Clue:
     within: str = ""  # the key of the object or list around it
     record: int = 0  # which item of a list it is in, from 1
     marked: bool = False  # it is written as an identifier, as in "#12"
+    faint: bool = False  # a short number or initials in a result's prose, which is a key only if a tool takes its label
 
     @property
     def identifier(self) -> bool:
@@ -79,6 +82,12 @@ def in_text(text: str, call: Call | None, record: int = 0, topic: str = "") -> I
         marked = lead.endswith("#") or bool(before and re.search(r"(?i)\b(id|number|no|code|reference)\b", before[0]))
         if (is_code(found[0]) or marked) and (call is None or marked or not found[0].isdigit() or len(found[0]) > 4):
             yield Clue(found[0], "", frozenset(subject(label)), call, "", record, marked)
+    for found in _FAINT.finditer(text) if call else ():
+        yield Clue(found[2], "", frozenset(subject(found[1])), call, "", record, marked=True, faint=True)
+
+
+def _has_code(line: str) -> bool:
+    return any(not clue.faint for clue in in_text(line, Call("")))
 
 
 def _structured(text: str) -> Any:
@@ -88,7 +97,7 @@ def _structured(text: str) -> Any:
     forms = {re.sub(r"\S*\d\S*", lambda code: re.sub(r"\w+", "0", code[0]), value) for value in fields.values()}
     if len(fields) >= max(2, len(lines) - 1) and 2 * len(forms) > len(fields):  # a listing's values look alike
         return {"": [line for line in lines if not _FIELD.fullmatch(line)], **fields}
-    keyed = sum(bool(_HEAD.match(line)) or any(in_text(line, Call(""))) for line in lines)
+    keyed = sum(bool(_HEAD.match(line) or _TAIL.search(line)) or _has_code(line) for line in lines)
     return lines if keyed > 1 else text
 
 
@@ -106,7 +115,7 @@ def in_data(data: Any, key: str, owner: str, call: Call, record: int) -> Iterato
         marked = isinstance(data, str) and bool(re.fullmatch(r"#\d+", data))
         about = frozenset(subject(key) or (subject(owner) if key else ()))
         yield Clue(data[1:] if marked else data, key, about, call, owner, record, marked)
-        if isinstance(data, str) and " " in data:
+        if isinstance(data, str) and " " in data and not re.fullmatch(r"[\d +()-]+", data):  # one number, in groups
             yield from in_text(data, call, record, key or owner)
 
 

@@ -77,6 +77,8 @@ def _stated(evidence: Evidence, clause: str) -> bool | None:
         texts = [clue.value for clue in clues if isinstance(clue.value, str)]
         last = content(clause.rpartition(" ")[2]) & claim
         flags = {not ADMITS.search(text) for text in texts if last and last <= content(text)}
+        told = (c for c in clues if isinstance(c.value, str) and c.about and c.about <= claim and content(c.value))
+        flags = flags or {True for clue in told if content(clue.value) <= claim - clue.about}  # `test: failed`
     return flags.pop() if len(flags) == 1 else None
 
 

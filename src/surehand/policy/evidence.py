@@ -1,6 +1,7 @@
 """The values that a conversation holds, and what it calls each of them."""
 
 import functools
+import itertools
 import re
 import unicodedata
 from collections.abc import Sequence
@@ -18,10 +19,11 @@ from .language import content, proper_names
 
 _NOTHING = re.compile(
     r"\W*(error|no (results?|match\w*|such)|not found|nothing (was )?found|unknown"
-    rf"|{EMPTY})\b|no \w+ (were |was )?found",
+    rf"|0 (hits|results|matches|rows|items|records)|{EMPTY})\b|no \w+ (were |was )?found",
     re.I,
 )
 _ABOUT_THE_CALL = terms("status message msg note detail query next cursor")
+_CONTACT = terms("phone telephone tel mobile fax extension")  # such a number is the key of nothing else
 # How well a value fits a parameter: it is labelled as that, both are identifiers, or only its shape fits.
 FITS = BY_LABEL, BY_KIND, BY_SHAPE = 2, 1, 0.5
 
@@ -87,6 +89,7 @@ class Evidence:
     def clues(self) -> list[Clue]:
         """Oldest first. Of a shortened result, only what the model was shown."""
         clues: list[Clue] = []
+        labels = {p.subject for card in self.cards.values() for p in card.required if p.keyed and p.subject}
         for message in self.messages[-40:]:
             if _is_given(message):
                 clues += in_text(message.text[:20_000], None)
@@ -94,7 +97,7 @@ class Evidence:
                 [call] = message.calls
                 whole = not message.text.startswith(TRUNCATED)
                 found = in_data(shown(call.result), "", call.name, call, 0) if whole else in_excerpt(message.text, call)
-                clues += [clue for clue, _ in zip(found, range(MAX_CLUES), strict=False)]
+                clues += itertools.islice((c for c in found if not c.faint or c.about in labels), MAX_CLUES)
         return clues
 
     def matches(self, call: Call) -> dict[int, set[str]]:
@@ -143,7 +146,10 @@ class Evidence:
 
     def fit(self, clue: Clue, parameter: Parameter) -> float:
         """One of `FITS`, or 0."""
-        if named := self._fit_by_name(clue, parameter):
+        named = self._fit_by_name(clue, parameter)
+        if terms(clue.key) & _CONTACT and not parameter.subject & _CONTACT and parameter.subject:
+            return BY_LABEL if named == BY_LABEL else 0
+        if named:
             return named
         digits = str(clue.value).isdigit()
         numeric = type(clue.value) is int or (digits and (clue.marked or not clue.key))

@@ -170,6 +170,31 @@ def name_finders(evidence: Evidence) -> list[Card]:
     return [card for card in cards if card.finds_by_name and card.tool.name not in called]
 
 
+def directories(evidence: Evidence) -> list[Card]:
+    """Lists that take no argument and have not been read. They may give the key of what the question names."""
+    called = {message.calls[0].name for message in evidence.messages if message.role == "tool"}
+    cards = evidence.cards.values()
+    if not any(parameter.keyed for card in cards for parameter in card.required):
+        return []
+    return [card for card in cards if card.reads and not card.required and card.tool.name not in called]
+
+
+def own_taker(evidence: Evidence, value: Any) -> Call | None:
+    """The call of the one unused read whose only parameter has the label that a result gave this value."""
+    called = {call.name for call in evidence.calls}
+    takers = {
+        card.tool.name: {parameter.name: clue.value}
+        for clue in evidence.clues_for(value)
+        for card, parameter in evidence.claimed(clue)
+        if clue.call and card.reads and card.required == [parameter] and card.tool.name not in called
+        if clue in leads(evidence, card, parameter)
+    }
+    if len(takers) != 1:
+        return None
+    [(name, arguments)] = takers.items()
+    return Call(name, evidence.cards[name].tool.mend(arguments))
+
+
 def follows_a_search(evidence: Evidence) -> bool:
     """A name was looked up after other steps, so what it led to has played no part yet."""
     last = evidence.cards.get(evidence.calls[-1].name) if len(evidence.calls) > 1 else None

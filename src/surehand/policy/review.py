@@ -80,6 +80,9 @@ def _is_unrequested(evidence: Evidence, card: Card) -> bool:
         return True
     if verb & terms(evidence.instructions):
         return False
+    failed = {m.calls[0].name for m in evidence.results if evidence.in_vain(m) and evidence.changed(m.calls[0])}
+    if failed and card.tool.name not in failed and not content(card.tool.name) & content(evidence.said):
+        return True  # another change is no substitute for one that failed
     afterthought = evidence.results and asks_for_facts(question) and not verb & terms(evidence.said)
     runs_anything = terms(card.tool.description.partition(" ")[0]) & terms("run execute")  # such as a shell
     if (only_inquires(question) or afterthought) and not (verb & _ALSO_ANSWER or runs_anything):

@@ -176,6 +176,11 @@ def is_mistyped(evidence: Evidence, parameter: Parameter, value: Any) -> bool:
     return bool(claims and parameter.subject) and not any(card.tool.name in refused for card, _ in claims)
 
 
+def _may_search(evidence: Evidence) -> bool:
+    called = {message.calls[0].name for message in evidence.messages if message.role == "tool"}
+    return any(card.finds_by_name and name not in called for name, card in evidence.cards.items())
+
+
 def is_unfounded(evidence: Evidence, card: Card, parameter: Parameter, value: Any, forced: bool) -> bool:
     """A forced call needs an identifier that fits. A write needs a sure one, if a read could supply that."""
     if not parameter.identifier:
@@ -196,6 +201,8 @@ def is_unfounded(evidence: Evidence, card: Card, parameter: Parameter, value: An
         )
     fit = evidence.best_fit(value, parameter)
     if card.verb and fit < BY_LABEL and not mentions(evidence.said, value) and producers(evidence, parameter):
+        return True
+    if card.writes and not fit and str(value).istitle() and str(value).isalpha() and _may_search(evidence):
         return True
     if forced and fit < BY_LABEL and served(evidence, value, parameter):
         return True

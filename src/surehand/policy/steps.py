@@ -10,7 +10,18 @@ from .conditions import witnesses
 from .evidence import BY_LABEL, Evidence, fold, mentions
 from .goals import asks_more, is_settled, open_goals, seems_unfinished, wished_first
 from .language import ASKS_FOR_KEY, commands, content, forbids, is_general, is_personal, names_something
-from .leads import in_focus, is_fed, is_linked, is_ready, leads, name_finders, new_clues, producers, stands_at_a_fork
+from .leads import (
+    directories,
+    in_focus,
+    is_fed,
+    is_linked,
+    is_ready,
+    leads,
+    name_finders,
+    new_clues,
+    producers,
+    stands_at_a_fork,
+)
 
 MAX_CALLS = 6  # in a turn, after which only the model itself adds any
 MAX_MISSES = 2  # tools that may reject a value before we stop trying it on others
@@ -32,17 +43,19 @@ def missing_steps(evidence: Evidence, urge: float) -> Iterator[list[Card]]:
         return
     elif all(map(evidence.in_vain, evidence.latest)):
         yield _given(evidence)
-        yield name_finders(evidence) if may_go_on(evidence) else []
+        if may_go_on(evidence) and evidence.open_names:
+            yield name_finders(evidence)
+            yield directories(evidence)
         if evidence.fruitful and len(evidence.calls) - len(evidence.fruitful) <= MAX_MISSES:  # a wrong turn: go back
             yield from wished_first(evidence, [c for c in _safe(evidence) if _has_found_value(evidence, c)])
         takers = _other_takers(evidence, insist=urge >= 5)
-        yield [card for card in takers if any(parameter.identifier for parameter in card.required)]
+        yield [card for card in takers if any(p.identifier or p.kind == "integer" for p in card.required)]
         yield takers
     elif may_go_on(evidence):
         goals = open_goals(evidence)
         supplied = [c for c in goals if c.verb or not c.required or is_linked(evidence, c) or is_fed(evidence, c)]
         yield [card for card in supplied if is_ready(evidence, card)]
-        lacking = [p for card in goals for p in card.required if p.identifier and not _is_labelled(evidence, card, p)]
+        lacking = [p for card in goals for p in card.required if p.identifier and not is_labelled(evidence, card, p)]
         yield [card for parameter in lacking for card in producers(evidence, parameter) if not card.required]
         if any(evidence.changed(m.calls[0]) for m in evidence.latest) and not asks_more(evidence):
             return
@@ -74,7 +87,9 @@ def first_steps(evidence: Evidence, lacking: Parameter | None = None) -> list[Ca
     about = [card for card in cards if lacking and lacking.identifier and lacking.subject & card.words]
     keyed = [] if makers and evidence.fruitful else keyed
     named = [card for card in cards if card in name_finders(evidence)]
-    return [card for card in _unused(evidence) if card in makers or card in keyed] or named or about or cards
+    lists = directories(evidence) if searchable and may_go_on(evidence) else []
+    lists = lists if evidence.open_names or (lacking and lacking.keyed and not evidence.fruitful) else []
+    return [card for card in _unused(evidence) if card in makers or card in keyed] or named or lists or about or cards
 
 
 def further_steps(evidence: Evidence, insist: bool) -> list[Card]:
@@ -139,7 +154,7 @@ def _is_called_for(evidence: Evidence, card: Card, insist: bool) -> bool:
     return bool(reckons or fits) or bool(card.words & evidence.unanswered)
 
 
-def _is_labelled(evidence: Evidence, card: Card, parameter: Parameter) -> bool:
+def is_labelled(evidence: Evidence, card: Card, parameter: Parameter) -> bool:
     return any(evidence.fit(clue, parameter) == BY_LABEL for clue in leads(evidence, card, parameter))
 
 
@@ -216,7 +231,11 @@ def _other_takers(evidence: Evidence, insist: bool) -> list[Card]:
         if len(misses) == 1 or insist or is_code(value)
         for p in card.required
         if p.name not in tried and p.takes(value) and not p.closed
-        if (p.identifier or (p.keyed and not value.isdigit()) if is_code(value) else not p.identifier)
+        if (
+            p.identifier or (p.keyed and value.isdigit() == (p.kind == "integer"))
+            if is_code(value)
+            else not p.identifier
+        )
     ]
 
 

@@ -14,6 +14,7 @@ from ...policy import steps
 from ...policy.catalogue import Card
 from ...policy.evidence import Evidence
 from ...policy.figures import has_spare_figures
+from ...policy.leads import own_taker
 from ...policy.review import Objection, completed, replacements, review
 from .writer import Writer
 
@@ -120,11 +121,25 @@ class Calling:
         self.open = [card for card in self.open if card.tool.name != name]
         self.refused.append(name)
 
+    def _rerouted(self, call: Call, objection: Objection, forced: bool) -> Call | None:
+        """The model chose a result's value, and the wrong tool for it. The value's label names the right one."""
+        parameter, evidence = objection.parameter, self._evidence
+        if not (self._profile.steps and objection.kind == "mistyped" and parameter and parameter.required):
+            return None
+        if steps.is_labelled(evidence, evidence.cards[call.name], parameter):
+            return None
+        other = own_taker(evidence, call.arguments[parameter.name])
+        if other and (card := evidence.cards[other.name]) in self.open and _is_valid(card.tool, other):
+            return other if forced else replace(other, towards=call.name)
+        return None
+
     def _mend(self, call: Call, objection: Objection, doubtful: set[str], forced: bool) -> Call | Objection:
         """Drop a refused optional value, or put in its place one that the conversation offers for it."""
         parameter, card = objection.parameter, self._evidence.cards[call.name]
         if objection.for_the_user:
             return objection
+        if parameter and card.reads and (rerouted := self._rerouted(call, objection, forced)):
+            return rerouted
         if parameter and self._is_dispensable(call, objection):
             call = Call(call.name, {name: value for name, value in call.arguments.items() if name != parameter.name})
         elif parameter and (values := replacements(self._evidence, call, objection, forced)[:MAX_CHOICES]):
