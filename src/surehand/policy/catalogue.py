@@ -149,6 +149,9 @@ def _effects(tool: Tool) -> tuple[bool, str | None]:
         return True, None
     if said[0] in _OPENERS and not _writes(name[0]):
         return True, None
+    informs = re.fullmatch("(what|who|where|when|which)s?", name[0]) or name[-1] in ("info", "details", "lookup")
+    if informs and not any(map(_writes, [*name, said[0]])) and terms(said[0]) != terms(name[0]):
+        return True, None
     acts = len(said) > 1 and said[1] in _OBJECTS  # "Water the bed"
     if acts or _writes(said[0]) or (_writes(name[0]) and not tool.description):
         return False, next(filter(_writes, [*name, said[0]]), name[0])

@@ -63,6 +63,11 @@ _CONDITION = re.compile(
 _STATEMENT = re.compile(
     r"^\W*((see you|hope|have a|\w+['’](s|m|re))\b|(\S+ ){1,3}(is|are|was|were|has|have|had)\b)", re.IGNORECASE
 )
+_ORDER_ON_IT = re.compile(
+    r"(?i)(, |\bso )(?!(is|was|are|has|does|did|will|can|if|and|but|for|in|of)\b)[a-z]+ (it|them)\b"
+)
+_OPEN_QUESTION = re.compile(r"(?i)(what|who|which|why|how|when|where)(?!.*\b(and|then|so)\b)\b")
+_TELLS = re.compile(r"(?i)(i|we)\b(?!.*\b(want|need|like|wish))|(?!bring|ring|ping|sing)\w+ing\b")
 _NAME = re.compile(r"(?<![.?!] )(?<!^)\b[A-Z][a-z]+|^[A-Z][a-z]+ [A-Z]|[\"“《「]|\b\w*\d|@")
 _NUMBER = _any_of(
     r"""one two three four five six seven eight nine ten eleven twelve \w+teen (twen|thir|for|fif|six|seven|eigh|nine)ty
@@ -101,8 +106,8 @@ ADMITS = _any_of(
 ASKS_FOR_KEY = _any_of("id ids number numbers no code codes reference key", "[编編号號][号號码碼] 代[码碼]")
 GIVES_UP = _any_of(
     """sorry unable unfortunately i_(cannot|can.t|couldn.t|could_not|don.t_have|do_not_have) please_provide
-    not_(provided|specified|mentioned|included|available_in) no_(information|details)
-    do(es)?_?n[o']t_(include|contain|specify|provide|mention)""",
+    (don.t|do_not)_have_(access|real.time) not_(provided|specified|mentioned|included|available_in)
+    no_(information|details) do(es)?_?n[o']t_(include|contain|specify|provide|mention)""",
     "抱歉 [无無]法 [没沒]有提[供到] 未提[供及]",
 )
 
@@ -188,11 +193,24 @@ def only_inquires(text: str) -> bool:
 
 def asks_for_facts(text: str) -> bool:
     """It ends in a sentence with a question word, and has no word of asking for an action."""
+    if _ORDER_ON_IT.search(text):
+        return False
     *before, last = re.split(r"(?<=[.!]) +", text.strip())
     told = all(only_remarks(part) or re.match(r"(?i)(i|my|we|our)\b", part) or greets(part) for part in before)
     text = last if told and not _REQUEST.search(text) else text
     asks = re.search(r"\b(what|who|which|why|how|when|where)\b", text, re.IGNORECASE)
     return bool(asks) and not _REQUEST.search(text) and not re.search(r"[.?!;] +\S|\b(and|then|so)\b", text)
+
+
+def ends_in_a_question(text: str) -> bool:
+    """Only statements lead up to a clause with a question word, and only a fragment follows it."""
+    clauses = [clause for clause in re.split(r"[.!?,;:] +| [-–—] ", text.strip()) if clause]
+    while clauses and re.fullmatch(r"(?i)((an?|the|its|just|not)( \w+){1,2}|please|pls|thanks)\W*", clauses[-1]):
+        clauses.pop()
+    if not (clauses and _OPEN_QUESTION.match(clauses[-1])) or any(map(_REQUEST.search, clauses)):
+        return False
+    parts = [part for clause in clauses[:-1] for part in re.split(r" (?:then|so) ", clause)]
+    return all(_TELLS.match(part) or only_remarks(part) for part in parts)
 
 
 def commands(text: str, verb: str) -> bool:

@@ -55,9 +55,14 @@ def spells_out(evidence: Evidence, calls: Sequence[Call]) -> bool:
     return len(values) > 1 and named and all(mentions(evidence.said, value) for value in values)
 
 
+def has_a_code(evidence: Evidence) -> bool:
+    """The user gave what looks like an identifier, and not like a count or a year."""
+    return any(not re.fullmatch(r"\d{1,4}", clue.value) for clue in evidence.clues if not clue.call)
+
+
 def may_be_unrelated(evidence: Evidence) -> bool:
     """An opening question that nothing ties to the tools: no instructions, no identifier, no tool for any text."""
-    coded = any(not re.fullmatch(r"\d{1,4}", clue.value) for clue in evidence.clues if not clue.call)
+    coded = has_a_code(evidence)
     open_ended = any(card.takes_any_text for card in evidence.cards.values())
     # One tool finds what the question names, and another tells what it asks of that.
     finders = [c for c in evidence.cards.values() if c.reads and any("name" in words(p.name) for p in c.required)]

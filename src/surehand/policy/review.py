@@ -10,13 +10,24 @@ from ..core.words import is_chinese, terms
 from .catalogue import Card, Parameter
 from .conditions import check_condition
 from .evidence import BY_LABEL, Evidence, fold, mentions
-from .language import EXCLUDES, SEVERAL, asks_for_facts, commands, content, forbids, only_inquires, only_remarks
+from .language import (
+    EXCLUDES,
+    SEVERAL,
+    asks_for_facts,
+    commands,
+    content,
+    ends_in_a_question,
+    forbids,
+    only_inquires,
+    only_remarks,
+)
 from .leads import fresh_values, is_spared, leads, new_clues, picks_blindly, stands_at_a_fork
 from .sources import is_invented, is_mistyped, is_unfounded, misplaced, unstated
 
 _PENDING = re.compile(r"\b(pending|running|queued|in.progress|processing|not ready|waiting)\b", re.I)
 _PASSING = re.compile(r"again|retry|timed? ?out|temporar|unavailable|busy|rate.limit|connection|\b50[23]\b", re.I)
-_ALSO_ANSWER = terms("run execute create make open request order start file mark")  # `run_query` serves a question
+_CHANGES_AN_ITEM = terms("create make order start file mark")  # when given a key
+_ALSO_ANSWER = _CHANGES_AN_ITEM | terms("run execute open request")  # `run_query` serves a question
 
 
 @dataclass(frozen=True)
@@ -83,9 +94,12 @@ def _is_unrequested(evidence: Evidence, card: Card) -> bool:
     failed = {m.calls[0].name for m in evidence.results if evidence.in_vain(m) and evidence.changed(m.calls[0])}
     if failed and card.tool.name not in failed and not content(card.tool.name) & content(evidence.said):
         return True  # another change is no substitute for one that failed
-    afterthought = evidence.results and asks_for_facts(question) and not verb & terms(evidence.said)
+    asks = asks_for_facts(question) or ends_in_a_question(question)
+    afterthought = evidence.results and asks and not verb & terms(evidence.said)
     runs_anything = terms(card.tool.description.partition(" ")[0]) & terms("run execute")  # such as a shell
-    if (only_inquires(question) or afterthought) and not (verb & _ALSO_ANSWER or runs_anything):
+    on_an_item = evidence.results and any(p.identifier for p in card.required) and not verb & terms(evidence.said)
+    answers = verb & _ALSO_ANSWER and not (on_an_item and verb & _CHANGES_AN_ITEM)
+    if (only_inquires(question) or afterthought) and not (answers or runs_anything):
         return True
     if evidence.results and only_remarks(question) and not terms(card.tool.name) & content(evidence.said):
         return True

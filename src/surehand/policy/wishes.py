@@ -15,7 +15,7 @@ _SEEKS = re.compile(r"\b(show|tell me|give me|list|find|look|check|see|know|sear
 
 
 def untried(evidence: Evidence) -> list[Card]:
-    """Any read that has not answered. A write needs an order, or a word of its name."""
+    """Any read that has not answered. A write needs a word of its name, or an order that no other write serves."""
     question, changed = evidence.question, any(map(evidence.changed, evidence.calls))
     if not (_may_continue(evidence, changed) if evidence.results else _may_open(evidence)):
         return []
@@ -23,7 +23,9 @@ def untried(evidence: Evidence) -> list[Card]:
     orders = not (changed or seeks or only_remarks(question))
     asked, called = content(f"{question} {evidence.instructions}"), {call.name for call in evidence.fruitful}
     cards = [card for name, card in evidence.cards.items() if name not in called]
-    return [card for card in cards if card.reads or orders or content(card.tool.name) & asked]
+    wished = [card for card in cards if not card.reads and any(c.towards == card.tool.name for c in evidence.calls)]
+    ordered = (wished or cards) if orders else []
+    return [card for card in cards if card.reads or card in ordered or content(card.tool.name) & asked]
 
 
 def _may_open(evidence: Evidence) -> bool:

@@ -17,7 +17,7 @@ from ...policy.figures import unsourced_figure, without_unsourced_asides
 from ...policy.goals import has_arrived, open_goals
 from ...policy.language import GIVES_UP, names_something
 from ...policy.leads import stands_at_a_fork
-from ...policy.opening import answers_best_alone, is_chat, may_be_unrelated, spells_out, wants_definition
+from ...policy.opening import answers_best_alone, has_a_code, is_chat, may_be_unrelated, spells_out, wants_definition
 from ...policy.questions import ask_for, ask_which, put_to_the_user
 from ...policy.reminder import reflection, reminded
 from ...policy.retries import by_name_alone, next_page
@@ -77,7 +77,7 @@ class Steer:
             return Reply(put_to_the_user(evidence, objection))
         if profile.steps and evidence.results and stands_at_a_fork(evidence) and open_goals(evidence):
             return Reply(ask_which(evidence))
-        undecided = evidence.results or not (objection or general)
+        undecided = evidence.results or not (objection or (general and not has_a_code(evidence)))
         if profile.reflect and undecided and (calls := (yield from self._on_reflection())):
             return Reply(calls=calls)
         if general and not (objection and names_something(evidence.question)):
