@@ -37,6 +37,11 @@ from surehand.policy.shortlist import shortlist
         ("post", "Post message to channel.", False),
         ("feed", "Feed the fish in a tank.", False),
         ("frobnicate", "", False),
+        ("bed_info", "About one of the beds.", True),
+        ("whats_ripe", "Crops this week.", True),
+        ("update_info", "About one of the beds.", False),
+        ("bed_info", "Delete the notes of a bed.", False),
+        ("smudge_details", "Smudge the details of a bed.", False),
     ],
 )
 def test_an_unmarked_tool_is_a_read_only_if_its_wording_is_plain(name, description, reads):

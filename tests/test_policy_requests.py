@@ -1,11 +1,10 @@
-"""What counts as a request for a change, and as a tool that only reads."""
+"""What counts as a request for a change, as an apology, and as a name or code in a question."""
 
 import pytest
 from garden import PLANT, TOOLS, WATER, seen, verdict
 
 from surehand import Call, Tool
 from surehand.policy.answers import gives_up
-from surehand.policy.catalogue import card
 from surehand.policy.opening import has_a_code
 from surehand.policy.retries import by_name_alone
 from surehand.policy.wishes import untried
@@ -24,20 +23,6 @@ from surehand.policy.wishes import untried
 )
 def test_a_question_after_mere_statements_asks_for_no_change(question, refused):
     assert (verdict(seen(question, PLANT), WATER) == "unrequested") is refused
-
-
-@pytest.mark.parametrize(
-    ("name", "description", "reads"),
-    [
-        ("bed_info", "About one of the beds.", True),
-        ("whats_ripe", "Crops this week.", True),
-        ("update_info", "About one of the beds.", False),
-        ("bed_info", "Delete the notes of a bed.", False),
-        ("smudge_details", "Smudge the details of a bed.", False),
-    ],
-)
-def test_a_name_may_show_that_a_tool_only_informs(name, description, reads):
-    assert card(Tool(name, description, {})).reads is reads
 
 
 def test_reflection_offers_no_other_write_than_the_one_that_the_model_went_for():

@@ -68,8 +68,7 @@ def by_name_alone(evidence: Evidence) -> Call | None:
         [parameter] = card.required
         tried = str(call.arguments.get(parameter.name))
         names = [name for name in evidence.open_names if name in tried]
-        if (
-            names and names[0] != tried and not re.search(r"(?<!,) (and|of|the|&) ", tried)
-        ):  # which would make it a title
+        is_title = re.search(r"(?<!,) (and|of|the|&) ", tried)
+        if names and names[0] != tried and not is_title:
             return Call(call.name, call.arguments | {parameter.name: names[0]})
     return None

@@ -94,10 +94,10 @@ def _is_unrequested(evidence: Evidence, card: Card) -> bool:
     failed = {m.calls[0].name for m in evidence.results if evidence.in_vain(m) and evidence.changed(m.calls[0])}
     if failed and card.tool.name not in failed and not content(card.tool.name) & content(evidence.said):
         return True  # another change is no substitute for one that failed
-    asks = asks_for_facts(question) or ends_in_a_question(question)
-    afterthought = evidence.results and asks and not verb & terms(evidence.said)
+    unprompted = evidence.results and not verb & terms(evidence.said)
+    afterthought = unprompted and (asks_for_facts(question) or ends_in_a_question(question))
     runs_anything = terms(card.tool.description.partition(" ")[0]) & terms("run execute")  # such as a shell
-    on_an_item = evidence.results and any(p.identifier for p in card.required) and not verb & terms(evidence.said)
+    on_an_item = unprompted and any(p.identifier for p in card.required)
     answers = verb & _ALSO_ANSWER and not (on_an_item and verb & _CHANGES_AN_ITEM)
     if (only_inquires(question) or afterthought) and not (answers or runs_anything):
         return True
