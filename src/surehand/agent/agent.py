@@ -1,7 +1,8 @@
 """An agent's configuration, and the ways to start its loop."""
 
 import os
-from collections.abc import AsyncGenerator, Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Iterable, Mapping, Sequence
+from contextlib import aclosing
 from typing import TYPE_CHECKING, Any, Literal
 
 from ..core.errors import UsageError
@@ -17,14 +18,14 @@ from ..strategies.actions import Strategy
 from ..strategies.registry import find_strategy
 from .decisions import decide
 from .journal import Journal, drain
-from .opening import RESUMED, begin, can_resume, equip, look_up
+from .opening import RESUMED, begin, can_resume, check_question, equip, look_up
 from .teams import as_tool, transfer_tool
 from .toolset import Toolset
 
 if TYPE_CHECKING:
     from .. import store as stores
 
-Filter = Callable[[str], str | None]
+Filter = Callable[[str], str | Awaitable[str | None] | None]
 Callback = Callable[[Event], object]
 ModelName = str | os.PathLike[str] | Model
 _LIMITS = ("max_steps", "max_seconds", "max_tokens", "max_result_tokens", "max_history_tokens", "tool_timeout")
@@ -59,6 +60,7 @@ class Agent:
         tool_timeout: Seconds for a tool that sets no `timeout`.
         tracing: Whether runs make OpenTelemetry spans. By default, only if `SUREHAND_TRACING` is 1.
         on_question: Functions that take the question, and return new text or `None`, or raise `ValueError`.
+            They may be `async`, as may the others.
         on_answer: The same for the answer.
         on_event: Functions that get every event.
     """
@@ -153,8 +155,14 @@ class Agent:
         deps: Any = None,
     ) -> AsyncGenerator[Event, None]:
         """The run's events. The last is `Ended`, which holds the run. `user` and `deps` reach tools."""
-        run, opening = begin(self, question, after, files, output=output, user=user, deps=deps)
-        return Journal(self, run).advance([opening])
+        check_question(question, after)
+        return self._events(question, after, files, output=output, user=user, deps=deps)
+
+    async def _events(self, question: str, after: Any, files: Any, **options: Any) -> AsyncGenerator[Event, None]:
+        run, opening = await begin(self, question, after, files, **options)
+        async with aclosing(Journal(self, run).advance([opening])) as events:
+            async for event in events:
+                yield event
 
     def stream(self, question: str, **options: Any) -> Generator[Event, None, None]:
         """As `astream`, for blocking code. Closing the generator cancels the run."""
@@ -173,6 +181,7 @@ class Agent:
         run: Run | str,
         *,
         approve: bool | None = None,
+        call: str | None = None,
         arguments: Mapping[str, Any] | None = None,
         results: Mapping[str, Any] | None = None,
         **options: Any,
@@ -181,9 +190,12 @@ class Agent:
 
         A pending call is approved, rejected, approved with other `arguments`, or given its result by id. With no such
         decision, a stored run that is paused or over is returned as it is.
+
+        `call` is the id of the call that the decision is for. By default it is the one that the `Run` object showed as
+        pending. With a run's id, it may be left out only for the run's first decision.
         """
         by_id, undecided = isinstance(run, str), approve is None and arguments is None and results is None
-        found = equip(self, look_up(self, run), **options)
+        found = equip(self, (await look_up(self, run))._view(), **options)
         if found._setup.get("typed") and not found._output_type:
             raise UsageError("This run was asked for a typed answer, and a store keeps no types. Pass output= again.")
         if found._setup.get("typed") and found.status == "answered":
@@ -191,9 +203,12 @@ class Agent:
         if undecided and can_resume(found):
             first: Event = RESUMED
         elif undecided and by_id:
+            found._shown = next((pending.id for pending in found._pending), None)
             return found
         else:
-            first = decide(self, found, approve, arguments, results)
+            answered = next((pending.id for pending in found._pending if pending.id in (results or ())), None)
+            shown = None if isinstance(run, str) else run._shown
+            first = decide(self, found, call or answered or shown, approve, arguments, results)
         return await drain(Journal(self, found).advance([first]))
 
     def resume(self, run: Run | str, **decision: Any) -> Run:

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import ToolError, UsageError
+from ..core.errors import StaleDecision, ToolError, UsageError
 from ..core.events import Decided
 from ..core.messages import Call, files_of, open_calls
-from ..core.run import Run
+from ..core.run import SUPERSEDED, Run
 from ..core.tools import Context
 from .teams import AgentTool
 from .toolset import Toolset
@@ -26,35 +26,53 @@ def _waiting(agent: "Agent", run: Run) -> tuple[Run, Call, Toolset]:
 
 def needs_result(agent: "Agent", run: Run) -> bool:
     """Whether the run waits on a call that approval cannot carry out, since its tool has no function."""
-    if not run.pending:
+    if not run._pending:
         return False
     _, call, toolset = _waiting(agent, run)
     return call.name in toolset.tools and toolset.tools[call.name].function is None
 
 
+def check_is_current(run: Run, named: str | None) -> Call:
+    """The pending call, if the decision is for it. One that names no call can only be the run's first."""
+    if run.reason == SUPERSEDED:
+        raise StaleDecision(f"{SUPERSEDED} Its call can no longer be decided. Ask for it again.")
+    decided = any(isinstance(event, Decided) for event in run.events)
+    if not run._pending:
+        state = "Its call was already decided" if decided else "It has no call to decide"
+        raise StaleDecision(f"This run is {run.status}, not paused. {state}. To ask more, use run(..., after=run).")
+    [pending] = run._pending
+    now = f"The run now waits on {pending}. To decide that, name its id: {pending.id}."
+    if named is None and decided:
+        raise StaleDecision(f"This run has had a decision already, so a further one must name its call. {now}")
+    if named not in (None, pending.id):
+        raise StaleDecision(f"The call {str(named)[:100]!r} was already decided, or is not this run's. {now}")
+    return pending
+
+
 def decide(
     agent: "Agent",
     run: Run,
+    call: str | None = None,
     approve: bool | None = None,
     arguments: Mapping[str, Any] | None = None,
     results: Mapping[str, Any] | None = None,
 ) -> Decided:
-    if not run.pending:
-        raise UsageError(f"This run is {run.status}, not paused. To ask more, use run(..., after=run).")
-    run, call, toolset = _waiting(agent, run)
-    if (tool := toolset.tools.get(call.name)) is None:
-        raise UsageError(f"This agent has no tool {call.name!r}. Resume the run on the agent that began it.")
-    if results and call.id in results:
-        return Decided(replace(call, result=results[call.id]), "answered")
+    """`call` is the id of the pending call that the decision is for."""
+    pending = check_is_current(run, call)
+    run, waiting, toolset = _waiting(agent, run)
+    if (tool := toolset.tools.get(waiting.name)) is None:
+        raise UsageError(f"This agent has no tool {waiting.name!r}. Resume the run on the agent that began it.")
+    if results and pending.id in results:
+        return Decided(replace(waiting, result=results[pending.id]), "answered")
     if approve is False:
-        return Decided(call, "rejected")
+        return Decided(waiting, "rejected")
     if not (tool.function and (approve is True or arguments is not None)):
         verdicts = "True or False" if tool.function else "False"
-        raise UsageError(f"{run.reason} Pass approve={verdicts}, or results={{{call.id!r}: value}}.")
+        raise UsageError(f"{run.reason} Pass approve={verdicts}, or results={{{pending.id!r}: value}}.")
     if arguments is not None:
-        call = replace(call, arguments=tool.mend(call.arguments | dict(arguments)))
+        waiting = replace(waiting, arguments=tool.mend(waiting.arguments | dict(arguments)))
         try:
-            toolset.bind(call, Context(files=files_of(run.messages)))
+            toolset.bind(waiting, Context(files=files_of(run.messages)))
         except ToolError as error:
             raise UsageError(f"{error}. The run is still paused.") from error
-    return Decided(call, "approved")
+    return Decided(waiting, "approved")

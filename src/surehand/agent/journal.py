@@ -1,14 +1,16 @@
 """Append a run's events to its log, its store and its watchers, and record how it ended."""
 
+import functools
 import logging
 import os
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import StoreError
-from ..core.events import Ended, Event, Status, Text
+from ..core.errors import StaleDecision, StoreError
+from ..core.events import Ended, Event, Status, Text, for_showing
 from ..core.run import Run
+from ..core.threads import resolved, uninterrupted
 from .loop import Loop
 
 if TYPE_CHECKING:
@@ -19,21 +21,67 @@ CANCELLED: tuple[Status, str] = ("cancelled", "The run was cancelled.")
 
 
 class Journal:
-    def __init__(self, agent: "Agent", run: Run) -> None:
+    """The one writer of a run, from its first event to the run's next end or to `close`."""
+
+    def __init__(self, agent: "Agent", run: Run, take_over: bool = False) -> None:
+        """`take_over` is for a worker that has been told that the last one is dead."""
         self._agent, self._run, self._watchers = agent, run, list(agent.on_event)
+        self._lease, self._take_over = os.urandom(8).hex(), take_over
+        self._position = len(run.events)  # the log's length when this writer read it
+        self._store, self._holds = agent.store, False
         if agent.tracing or (agent.tracing is None and os.environ.get("SUREHAND_TRACING") == "1"):
             from .tracing import watch
 
             self._watchers.insert(0, watch(agent, run))
 
-    def log(self, event: Event) -> Event:
+    async def log(self, event: Event) -> Event:
+        """The event as it may be shown."""
         if not isinstance(event, Text):
-            if self._agent.store:
-                self._agent.store.append(self._run, event)
-            self._run._append(event)
+            await self._append(event)
+        event = for_showing(event)
         for watcher in self._watchers:
-            watcher(event)
+            await resolved(watcher(event))
         return event
+
+    def _claim(self) -> None:
+        """Within this process. The store's lease does the same between processes."""
+        run = self._run
+        if run._is_going or len(run.events) != self._position:
+            raise StaleDecision(f"Run {run.id} is going on, or has gone on meanwhile. Look at it again.")
+        self._holds = run._is_going = True
+
+    async def _take(self) -> None:
+        """Hold a run whose first event another writer has logged."""
+        self._claim()
+        if self._store:
+            await uninterrupted(functools.partial(self._store._take, self._run, self._lease, self._take_over))
+
+    async def _append(self, event: Event) -> None:
+        run, is_first = self._run, not self._holds
+        if is_first:
+            self._claim()
+
+        def appended() -> None:
+            run._append(event)
+            if isinstance(event, Ended):
+                self._holds = run._is_going = False
+
+        if not self._agent.store:
+            return appended()
+        write = functools.partial(self._agent.store._write, run, event, self._lease, is_first, self._take_over)
+        try:
+            await uninterrupted(write, appended)
+        except (StoreError, StaleDecision):
+            await self.close()
+            raise
+
+    async def close(self) -> None:
+        """Let go of the run without ending it."""
+        if not self._holds:
+            return
+        self._holds = self._run._is_going = False
+        if self._store:
+            await uninterrupted(functools.partial(self._store._leases.release, self._lease))
 
     async def advance(self, first: Sequence[Event] = ()) -> AsyncGenerator[Event, None]:
         """Log `first`, then run the loop until the end or a pause."""
@@ -42,22 +90,27 @@ class Journal:
             async with aclosing(self._events(first)) as events:
                 async for event in events:
                     outcome = None if isinstance(event, Ended) else outcome
-                    yield self.log(event)
+                    yield await self.log(event)
                     if outcome is None:
                         return
-        except StoreError:
-            outcome = None  # it cannot be written, or another process has taken the run over
+        except (StoreError, StaleDecision):
+            outcome = None  # it cannot be written, or another writer has the run
             raise
         except Exception as error:  # a fault in a callback, a filter or a custom model: record it, then raise
             outcome = outcome and ("failed", f"{type(error).__name__}: {error}")
             raise
         finally:
-            if outcome:
-                self.log(Ended(*outcome, "", self._run))
+            try:
+                if outcome and self._holds:
+                    await self.log(Ended(*outcome, "", self._run))
+            finally:
+                await self.close()
 
     async def _events(self, first: Sequence[Event]) -> AsyncGenerator[Event, None]:
         for event in first:
             yield event
+        if not self._holds:
+            await self._take()
         async with aclosing(Loop(self._agent, self._run).events()) as events:
             async for event in events:
                 yield event

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from ..core.errors import ContextOverflow
 from ..core.events import Compacted
 from ..core.excerpt import excerpt
-from ..core.messages import Message, current_turn
+from ..core.messages import SUMMARY, Message, current_turn
 from ..core.model import Model, Request, whole_reply
-from ..core.run import SUMMARY, Run
+from ..core.run import Run
 from ..core.words import estimate_tokens, is_chinese
 
 _ASK = {

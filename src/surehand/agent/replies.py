@@ -1,5 +1,6 @@
 """Take one reply from a model, and pass on what the user may see meanwhile."""
 
+import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
@@ -7,18 +8,24 @@ from typing import Any
 
 from ..core.events import Event, Notice, Text
 from ..core.model import Model, Reply
+from ..policy.figures import Figures
 from ..strategies.actions import Generate
+
+_OPEN_FIGURE = re.compile(r"\d[\d.,\s]{0,40}$")
 
 
 class Listener:
-    def __init__(self, action: Generate, held: bool) -> None:
+    def __init__(self, action: Generate, held: bool, figures: Figures | None = None) -> None:
+        """With `figures`, the text stops before a figure that has no source."""
+        self._figures = figures
         self._action, self._held = action, held or bool(action.read and not action.answer_after)
-        self._written, self._shown = "", 0
+        self._written = ""
+        self.shown = ""
         self.reply = Reply()
 
     @property
     def streamed(self) -> bool:
-        return self._shown > 0
+        return bool(self.shown)
 
     async def listen(self, model: Model) -> AsyncGenerator[Event, None]:
         reply = None
@@ -32,18 +39,25 @@ class Listener:
                 elif text := self._show(item):
                     yield Text(text)
         self.reply = self._read(reply or Reply(self._written))
-        if not (self._written or self.reply.problem or self._action.read) and (text := self._show(self.reply.text)):
+        stands = not (self.reply.problem or self.reply.false_claim or self._action.read)
+        if stands and (text := self._show("" if self._written else self.reply.text, last=True)):
             yield Text(text)
         if self._action.read and self.streamed and (self.reply.problem or self.reply.calls):
             yield Notice("That was not the answer yet.")
 
-    def _show(self, piece: str) -> str:
+    def _show(self, piece: str, last: bool = False) -> str:
         self._written += piece
         if self._held:
             return ""
-        if mark := self._action.answer_after:
-            piece = self._written.partition(mark)[2].strip()[self._shown :]
-        self._shown += len(piece)
+        mark = self._action.answer_after
+        text = self._written.partition(mark)[2].strip() if mark else self._written
+        if self._figures and self._figures.apply:
+            text = text if last else _OPEN_FIGURE.sub("", text)
+            if re.search(r"\d", text[len(self.shown) :]) and self._figures.unsourced(text):
+                self._held = True
+                return ""
+        piece = text[len(self.shown) :]
+        self.shown += piece
         return piece
 
     def _read(self, reply: Reply) -> Reply:

@@ -40,7 +40,7 @@ def as_tool(agent: "Agent") -> AgentTool:
 
     reads = all(tool.effects == "read" for tool in agent.tools)
     about = agent.description or agent.instructions[:200] or f"Ask {agent.name}."
-    return AgentTool(_name(agent), about, _QUESTION, ask, "read" if reads else None, agent=agent)
+    return AgentTool(_name(agent), about, _QUESTION, ask, "read" if reads else None, approval=False, agent=agent)
 
 
 def transfer_name(agent: "Agent") -> str:

@@ -7,6 +7,7 @@ import inspect
 import os
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,9 +21,12 @@ from ..core.threads import Worker
 from ..core.toolfile import load_file
 from ..core.toolkits import Instance, invoke, methods
 from ..core.tools import Context, Tool
+from .writes import Write
 
 TIMED_OUT = "Timed out"
 REPEATABLE = ("read", "idempotent")
+Bound = tuple[list[Any], dict[str, Any]]  # a function's arguments
+_abandoned: set["asyncio.Task[Any]"] = set()  # the event loop keeps only weak references
 
 
 def _flat(sources: Iterable[Any]) -> Iterator[Any]:
@@ -95,9 +99,9 @@ class Toolset:
         """The call under an id of our own, since models and servers reuse theirs."""
         tool = self.tools.get(call.name)
         arguments = tool.mend(call.arguments) if tool else call.arguments
-        return replace(call, arguments=arguments, id=new_call_id(call.towards))
+        return replace(call, arguments=arguments, id=new_call_id())
 
-    def bind(self, call: Call, context: Context) -> tuple[list[Any], dict[str, Any]]:
+    def bind(self, call: Call, context: Context) -> Bound:
         if call.name not in self.tools:
             raise ToolError(f"There is no tool named {call.name!r}. {suggest(call.name, self.tools)}")
         try:
@@ -106,42 +110,63 @@ class Toolset:
             raise ToolError(f"Invalid arguments for {call.name}: {error}") from error
 
     async def execute(
-        self,
-        call: Call,
-        bound: tuple[list[Any], dict[str, Any]],
-        context: Context,
-        timeout: float | None,
+        self, call: Call, bound: Bound, context: Context, timeout: float | None, write: Write | None = None
     ) -> tuple[Call, float]:
         """The finished call and its seconds. Whatever goes wrong becomes the call's `error`."""
         tool, started = self.tools[call.name], time.perf_counter()
         timeout = tool.timeout or timeout
+        task = asyncio.create_task(self._invoke(tool, bound, context.state, write))
         try:
-            async with asyncio.timeout(timeout) as deadline:
-                call = replace(call, result=await self._invoke(tool, bound, context.state))
+            await asyncio.wait([task], timeout=timeout)
         except asyncio.CancelledError:
-            context.cancelled.set()
+            _abandon(task, context, write, cancel=True)
             raise
-        except Exception as error:
-            text = str(error) or type(error).__name__
-            if deadline.expired():
-                context.cancelled.set()
-                text = f"{TIMED_OUT} after {timeout:g} s."
-                text += "" if tool.effects in REPEATABLE else " It may have taken effect."
-            elif not isinstance(error, ToolError | ValueError) and type(error) is not LookupError and str(error):
-                text = f"{type(error).__name__}: {error}"
-            call = replace(call, error=text)
+        if not task.done():
+            # Cancelling a coroutine would cut its write in half. A thread goes on whatever we do.
+            _abandon(task, context, write, cancel=not (write and inspect.iscoroutinefunction(tool.function)))
+            warning = "" if tool.effects in REPEATABLE else " It may have taken effect."
+            call = replace(call, error=f"{TIMED_OUT} after {timeout:g} s.{warning}")
+        elif isinstance(error := task.exception(), Exception):
+            call = replace(call, error=_explain(error))
+        else:
+            call = replace(call, result=task.result())
         return call, time.perf_counter() - started
 
-    async def _invoke(self, tool: Tool, bound: tuple[list[Any], dict[str, Any]], state: dict[Any, Any]) -> Any:
+    async def _invoke(self, tool: Tool, bound: Bound, state: dict[Any, Any], write: Write | None) -> Any:
         function: Any = tool.function
         is_async = inspect.iscoroutinefunction(function)
-        if tool.name in self._owners:
-            toolkit, attribute = self._owners[tool.name]
-            instance = state.get(id(toolkit)) or state.setdefault(id(toolkit), Instance(toolkit))
-            await instance.set_up()
-            function, worker = getattr(instance.object, attribute), instance.worker
-            return await invoke(worker, functools.partial(function, *bound[0], **bound[1]), is_async)
-        worker = self._idle.pop() if self._idle else Worker()
-        result = await invoke(worker, functools.partial(function, *bound[0], **bound[1]), is_async)
-        self._idle.append(worker)  # not after a time-out, when it may be stuck
-        return result
+        held = write.held if write else nullcontext
+        with held():
+            if tool.name in self._owners:
+                toolkit, attribute = self._owners[tool.name]
+                instance = state.get(id(toolkit)) or state.setdefault(id(toolkit), Instance(toolkit))
+                await instance.set_up()
+                function = functools.partial(getattr(instance.object, attribute), *bound[0], **bound[1])
+                return await invoke(instance.worker, function, is_async, held)
+            worker = self._idle.pop() if self._idle else Worker()
+            result = await invoke(worker, functools.partial(function, *bound[0], **bound[1]), is_async, held)
+            self._idle.append(worker)  # not after a time-out, when it may be stuck
+            return result
+
+
+def _abandon(task: "asyncio.Task[Any]", context: Context, write: Write | None, cancel: bool) -> None:
+    context.cancelled.set()
+    if write:
+        write.abandoned = True
+    if cancel:
+        task.cancel()
+    _abandoned.add(task)
+    task.add_done_callback(_forget)
+
+
+def _forget(task: "asyncio.Task[Any]") -> None:
+    _abandoned.discard(task)
+    if not task.cancelled():
+        task.exception()  # nobody is left to hear of it
+
+
+def _explain(error: Exception) -> str:
+    is_for_the_model = isinstance(error, ToolError | ValueError) or type(error) is LookupError
+    if not str(error):
+        return type(error).__name__
+    return str(error) if is_for_the_model else f"{type(error).__name__}: {error}"

@@ -115,7 +115,8 @@ def _tool(connection: Any, spec: Any, approval: bool | None, timeout: float | No
         effects = "read"
     elif hints.keys() & {"read_only_hint", "idempotent_hint", "destructive_hint"}:
         effects = "idempotent" if hints.get("idempotent_hint") else "write"
-    asks = effects != "read" and bool(hints.get("destructive_hint") if approval is None else approval)
+    wanted = (bool(hints.get("destructive_hint")) or None) if approval is None else approval
+    asks = effects != "read" and wanted
     about = spec.description or spec.title
     return make_tool(spec.name, about, tidy(spec.input_schema), call, effects=effects, approval=asks, timeout=timeout)
 

@@ -11,8 +11,8 @@ from contextlib import suppress
 from typing import Any
 
 from ..agent import Agent
-from ..agent.calls import INTERRUPTED
-from ..agent.decisions import needs_result
+from ..agent.calls import INTERRUPTED, OVERTAKES
+from ..agent.decisions import check_is_current, needs_result
 from ..agent.hosting import toolset_of, variant
 from ..core.errors import UsageError
 from ..core.media import attach
@@ -36,6 +36,7 @@ def register(commands: Any) -> None:
         parser.add_argument("--no-store", action="store_true", help="keep no record of the conversation")
     resume = commands.add_parser("resume", help="carry on a run that was paused or interrupted")
     resume.add_argument("id")
+    resume.add_argument("--call", metavar="ID", help="the call that is decided; needed after a run's first decision")
     verdict = resume.add_mutually_exclusive_group().add_argument
     verdict("--approve", action="store_const", const=True, help="run the pending call")
     verdict("--reject", action="store_const", const=False, dest="approve", help="do not run it")
@@ -65,14 +66,16 @@ def _edits(text: str) -> dict[str, Any]:
 
 
 def _decide(agent: Agent, run: Run, yes: bool) -> Run:
-    """`--yes` neither stands in for a result, nor repeats a call that may already have taken effect."""
+    """`--yes` neither stands in for a result, nor repeats or overtakes a call that may be taking effect."""
     [call] = run.pending
     if needs_result(agent, run):
         return agent.resume(run, results={call.id: _input(f"Result of {printable(str(call))}: ")})
-    if run.reason.endswith(INTERRUPTED):
-        say(run.reason, "33", 2000)
-    elif yes:
+    if run.reason.endswith((INTERRUPTED, OVERTAKES)):
+        yes = False
+    if yes:
         return agent.resume(run, approve=True)
+    if not run.reason.endswith("needs approval."):
+        say(run.reason, "33", 2000)
     choice = _input(f"Allow {printable(str(call))}? [y/N/e to edit] ").lower()
     if choice not in ("e", "edit"):
         return agent.resume(run, approve=choice in ("y", "yes", "是"))
@@ -94,7 +97,8 @@ def _turn(agent: Agent, trace: Trace, start: Callable[[], Run], yes: bool) -> Ru
                 run = _decide(agent, run, yes)
             except EOFError:
                 later = (
-                    f"Decide with: surehand resume {run.id} (with the same --store, if you gave one)"
+                    f"Decide with: surehand resume {run.id} --call {run.pending[0].id} "
+                    "--approve or --reject (with the same --store, if you gave one)"
                     if agent.store
                     else "Answer on a terminal"
                 )
@@ -136,8 +140,9 @@ def _resume(args: argparse.Namespace) -> int:
         os.chdir(folder := stored._setup.get("folder", "."))  # a call's relative paths were meant for there
     except OSError as error:
         raise UsageError(f"Run {args.id} began in {folder}, which is gone. Restore that folder.") from error
-    decision = {"approve": args.approve, "arguments": args.arguments and _edits(args.arguments)}
+    decision = {"call": args.call, "approve": args.approve, "arguments": args.arguments and _edits(args.arguments)}
     if args.result is not None:
+        check_is_current(stored, args.call)
         decision["results"] = {call.id: args.result for call in stored.pending}
     with own_stdout() as out:
         trace = Trace(None if args.json else out)

@@ -14,16 +14,13 @@ from ..models.weights.presets import DEFAULTS, PRESETS
 
 
 def register(commands: Any) -> None:
-    parser = commands.add_parser("models", help="list, download, calibrate or remove models")
+    parser = commands.add_parser("models", help="list, download or remove models")
     parser.add_argument("--json", action="store_true", help="print the list as JSON")
     parser.set_defaults(command=_list)
     actions = parser.add_subparsers(metavar="ACTION")
     pull = actions.add_parser("pull", help="download and convert a model, and print its file")
     pull.add_argument("name", nargs="?", help="default: the default model")
     pull.set_defaults(command=_pull)
-    calibrate = actions.add_parser("calibrate", help="measure when a model calls, and store thresholds beside it")
-    calibrate.add_argument("name", nargs="?", help="default: the default model")
-    calibrate.set_defaults(command=_calibrate)
     remove = actions.add_parser("remove", help="delete a downloaded model")
     remove.add_argument("name")
     remove.set_defaults(command=_remove)
@@ -52,15 +49,6 @@ def _file(args: argparse.Namespace) -> Path:
 
 def _pull(args: argparse.Namespace) -> int:
     print(_file(args))
-    return 0
-
-
-def _calibrate(args: argparse.Namespace) -> int:
-    from ..models.embedded.calibration import calibrate
-    from ..models.embedded.switches import switches_file
-
-    switches = calibrate(file := _file(args))
-    print(f"Wrote {json.dumps(switches)} to {switches_file(file)}. Delete that file to go back.")
     return 0
 
 

@@ -14,7 +14,7 @@ from ..models.escalating import EscalatingModel
 from ..strategies.registry import NAMES
 
 _AGENT = ("instructions", "strategy", "memory", "max_steps", "max_seconds", "max_tokens")
-_MODEL = ("model", "escalate", "temperature", "context", "threads")
+_MODEL = ("model", "escalate", "temperature", "context", "threads", "adapter")
 FLAGS = ("agent", "tools", *_AGENT, *_MODEL)
 
 
@@ -33,6 +33,11 @@ def add_agent_flags(parser: argparse.ArgumentParser) -> None:
     add("--temperature", type=float, help="default: 0")
     add("--context", type=int, help="tokens of context (default: 8192, or the server's)")
     add("--threads", type=int, help="CPU threads of the embedded model (default: the usable physical cores)")
+    add(
+        "--adapter",
+        metavar="FILE",
+        help="for the embedded model: a GGUF adapter, or `none` (default: the one that ships)",
+    )
 
 
 def tool_sources(values: list[str]) -> list[str]:
@@ -46,10 +51,12 @@ def flags(args: argparse.Namespace) -> dict[str, Any]:
     def absolute(name: str | None) -> str | None:
         return os.path.abspath(name) if name and os.path.exists(name) else name
 
-    given = {name: getattr(args, name) for name in FLAGS}
+    given = {name: getattr(args, name, None) for name in FLAGS}
     given["model"] = given["model"] or (None if args.agent else os.environ.get("SUREHAND_MODEL"))
     tools = [absolute(source) if source.endswith(".py") else source for source in tool_sources(args.tools)]
-    return given | {name: absolute(given[name]) for name in ("agent", "model", "escalate")} | {"tools": tools}
+    return (
+        given | {name: absolute(given[name]) for name in ("agent", "model", "escalate", "adapter")} | {"tools": tools}
+    )
 
 
 def _from_file(args: argparse.Namespace) -> dict[str, Any]:
@@ -64,16 +71,17 @@ def _from_file(args: argparse.Namespace) -> dict[str, Any]:
 def make_model(args: argparse.Namespace, **embedded: Any) -> Model:
     options = {key: value for key in ("temperature", "context") if (value := getattr(args, key)) is not None}
 
-    def make(name: str | Model) -> Model:
+    def make(name: str | Model, adapter: str | None = None) -> Model:
         if isinstance(name, Model):
-            if options or args.threads:
+            if options or args.threads or adapter:
                 raise UsageError(f"{args.agent} sets the model's options. Change them there, or pass --model too.")
             return name
         if name.startswith(("http://", "https://")):
             return RemoteModel(name, **options)
-        return local_model(name, threads=args.threads, **options, **embedded)
+        chosen = {"adapter": None if adapter == "none" else adapter} if adapter else {}
+        return local_model(name, threads=args.threads, **options, **embedded, **chosen)
 
-    model = make(args.model or _from_file(args).get("model") or os.environ.get("SUREHAND_MODEL", ""))
+    model = make(args.model or _from_file(args).get("model") or os.environ.get("SUREHAND_MODEL", ""), args.adapter)
     larger = args.escalate or _from_file(args).get("escalate")
     return EscalatingModel(model, make(larger)) if larger else model
 

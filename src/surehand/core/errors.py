@@ -23,6 +23,10 @@ class StoreError(SurehandError):
     """The store cannot be opened or written, or another process has taken a run over."""
 
 
+class StaleDecision(UsageError, StoreError):
+    """A decision or a resumption comes too late: its call was decided or cancelled, or the run has gone on."""
+
+
 class ToolError(SurehandError):
     """Raised by a tool or a check to tell the model what went wrong."""
 

@@ -1,6 +1,6 @@
 """What happens in a run. A run's log is its events less `Text`, and is its whole state."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from .media import File
@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 VERSION = 1
 Status = Literal["answered", "paused", "exhausted", "cancelled", "failed"]
+Outcome = Literal["done", "asked", "unable"]
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Said(_Event):
     problem: str | None = None  # why the reply cannot be used
     planned: bool = False  # the strategy wrote it, and no model
     unfiltered: bool = False  # `on_answer` may yet change or refuse its text, which is thus not for showing
+    outcome: Outcome | None = None  # what an answer amounts to, where the model can tell
 
 
 @dataclass(frozen=True)
@@ -89,6 +91,7 @@ class CallFinished(_Event):
     text: str
     seconds: float = 0.0
     files: tuple[File, ...] = ()  # those in the result
+    private: bool = False  # it comes from the user's files, databases or documents
 
 
 @dataclass(frozen=True)
@@ -149,3 +152,13 @@ class Ended(_Event):
 
 
 Event = Said | Text | CallStarted | CallFinished | Decided | Compacted | HandedOver | Nested | Notice | Ended
+
+
+def for_showing(event: Event) -> Event:
+    """The event without the words that `on_answer` has not seen."""
+    match event:
+        case Said(message, unfiltered=True):
+            return replace(event, message=replace(message, text=""))
+        case Nested(_, inner):
+            return replace(event, event=for_showing(inner))
+    return event

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, Literal
 if TYPE_CHECKING:
     from .media import File
 
+SUMMARY = "Summary of the earlier conversation:\n"  # how the note begins that stands in for dropped turns
+
 
 @dataclass(frozen=True)
 class Call:
@@ -18,7 +20,7 @@ class Call:
     id: str = ""
     result: Any = None
     error: str | None = None
-    towards: str | None = None  # the tool that the model wanted, if this call is to supply what that lacks
+    doubt: float = field(default=0.0, compare=False)  # the model's own chance that it changes something unasked
 
     def __str__(self) -> str:
         pairs = (f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in self.arguments.items())
@@ -59,3 +61,12 @@ def open_calls(messages: Sequence[Message]) -> list[Call]:
     turn = current_turn(messages)
     done = {call.id for call in finished_calls(turn)}
     return [call for message in turn for call in message.calls if call.id not in done]
+
+
+def came_to_nothing(call: Call) -> bool:
+    """Whether a finished call failed, returned an error, or returned nothing."""
+    result = call.result
+    if isinstance(result, dict):
+        lists = [value for value in result.values() if isinstance(value, list)]
+        return not result or bool(result.get("error")) or (len(result) <= 3 and lists == [[]])
+    return call.error is not None or result is None or (isinstance(result, str | list | tuple) and not result)

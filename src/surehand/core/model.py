@@ -1,12 +1,13 @@
 """The model protocol: a request goes in, a stream comes out."""
 
+import datetime
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import Any
 
-from .events import Notice, Usage
+from .events import Notice, Outcome, Usage
 from .messages import Call, Message
 from .tools import Tool
 
@@ -24,6 +25,8 @@ class Request:
     grammar: str | None = None  # llguidance's Lark, for the reply's text; only the embedded model enforces it
     stop: tuple[str, ...] = ()  # a server may end the reply before any of these, to save time
     sampling: dict[str, Any] = field(default_factory=dict)  # `temperature`, `top_p`, `seed`, over the model's own
+    today: datetime.date | None = None  # the model is told it
+    checked: bool = False  # the caller acts on a call's `doubt`, and on a reply's `outcome` and `false_claim`
 
     @property
     def callable(self) -> list[Tool]:
@@ -40,6 +43,8 @@ class Reply:
     problem: str | None = None  # why the reply cannot be used, in words for the model
     cut: bool = False  # the reply reached `max_tokens` or the end of the context
     confidence: float = 1.0  # how sure the model was of what to do, where that is known
+    outcome: Outcome | None = None  # what an answer amounts to, where the model can tell
+    false_claim: bool = False  # the model finds that its answer claims a change which was not made
 
 
 class Model(ABC):

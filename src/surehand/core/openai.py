@@ -33,9 +33,8 @@ def call_to_openai(call: Call) -> dict[str, Any]:
     return {"id": call.id, "type": "function", "function": function}
 
 
-def new_call_id(towards: str | None = None) -> str:
-    """Clients hand back nothing of a call but its id, so the id carries `towards`."""
-    return f"call_{os.urandom(6).hex()}" + (f"_for_{towards}" if towards else "")
+def new_call_id() -> str:
+    return f"call_{os.urandom(6).hex()}"
 
 
 def _text(content: Any) -> str:
@@ -57,7 +56,7 @@ def _call(data: dict[str, Any], taken: set[str]) -> Call:
     if not isinstance(function["name"], str):
         raise ValueError("a call's name must be text")
     taken.add(own := given if given and given not in taken else new_call_id())
-    return Call(function["name"], arguments, own, towards=given.partition("_for_")[2] or None)
+    return Call(function["name"], arguments, own)
 
 
 def _finished(call: Call, text: str) -> Call:

@@ -16,7 +16,7 @@ from typing import Any
 
 from .errors import UsageError, suggest
 from .extras import install_command
-from .tools import MARK, Tool
+from .tools import MARK, Exposure, Tool
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Listing:
     extra: str = ""
     modules: tuple[str, ...] = ()  # what it needs of that extra
     checked: str = ""  # for the reference: what it has been run against
+    exposure: Exposure | None = None
 
     def lacks(self) -> list[str]:
         unset = [key.replace("|", " or ") for key in self.keys if not any(map(os.environ.get, key.split("|")))]
@@ -75,7 +76,7 @@ def load_tool(name: str, /, **options: Any) -> Tool:
     known = [*own, "name", "description", "approval", "timeout"]
     if unknown := [option for option in options if option not in known]:
         raise UsageError(f"Tool {name!r} has no option {unknown[0]!r}. {suggest(unknown[0], known)}")
-    marks: dict[str, Any] = {"name": name} | {
+    marks: dict[str, Any] = {"name": name, "exposure": item.exposure} | {
         option: options.pop(option) for option in list(options) if option not in own
     }
     made = found if hasattr(found, MARK) else found(**options)

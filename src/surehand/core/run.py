@@ -1,20 +1,43 @@
 """One turn of a conversation: an append-only log, and what can be read from it."""
 
+import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
+from uuid import UUID
 
 from .errors import ModelError
-from .events import CallFinished, CallStarted, Compacted, Decided, Ended, Event, HandedOver, Nested, Said, Status, Usage
+from .events import (
+    CallFinished,
+    CallStarted,
+    Compacted,
+    Decided,
+    Ended,
+    Event,
+    HandedOver,
+    Nested,
+    Outcome,
+    Said,
+    Status,
+    Usage,
+)
 from .excerpt import excerpt
 from .media import File
-from .messages import Call, Message, current_turn, open_calls
+from .messages import SUMMARY, Call, Message, current_turn, open_calls
 from .openai import to_openai
-from .values import jsonable
+from .values import as_text, jsonable
 
 T = TypeVar("T")
-SUMMARY = "Summary of the earlier conversation:\n"
+SUPERSEDED = "A newer question cancelled this run."
+
+
+def owner_of(user: Any) -> str:
+    """The name under which a user's runs are kept: the user itself, its `id`, or a digest of its fields."""
+    key = user.get("id", user) if isinstance(user, dict) else getattr(user, "id", user)
+    if key is None or isinstance(key, str | int | UUID):
+        return "" if key is None else str(key)
+    return hashlib.sha256(as_text(key).encode()).hexdigest()[:32]
 
 
 @dataclass
@@ -47,12 +70,17 @@ class Tally:
 class Run:
     """One turn of a conversation: its log, its outcome, and the messages so far. An `Agent` makes it."""
 
+    # `resume` returns another object with the same `__dict__`. Each remembers the pending call that it last showed.
+    __slots__ = ("__dict__", "__weakref__", "_shown")
+
     def __init__(self, after: "Run | Sequence[Message] | None" = None) -> None:
         earlier = after if isinstance(after, Run) else None
         self.id = os.urandom(8).hex()
         """What `after=`, `resume` and a store know the run by."""
         self.conversation: str = earlier.conversation if earlier else self.id
         """The id of the conversation's first run."""
+        self.parent: str | None = earlier.id if earlier else None
+        """The id of the run that this one came after."""
         self.agent: str = earlier.agent if earlier else ""
         """The name of the agent that took the conversation over, if one did."""
         self.events: list[Event] = []
@@ -64,10 +92,17 @@ class Run:
         self._messages: list[Message] = list(after._messages if isinstance(after, Run) else after or ())
         self._live: Live = replace(earlier._live) if earlier else Live()
         self._output_type: Any = None
-        self._owner = ""  # who may see it on a server
+        self._owner: str = earlier._owner if earlier else ""
+        self._private: bool = earlier._private if earlier else False  # the conversation holds private data
+        self._parent_events = len(earlier.events) if earlier else 0
+        self._cancels = bool(earlier and open_calls(earlier._messages) and earlier.reason != SUPERSEDED)
+        self._request_key: str | None = None  # a store takes one run for each key and owner
+        self._is_going = False
+        self._shown: str | None = None
         self._setup: dict[str, Any] = {}  # what the command line or the server needs to make its agent again
         self._children: dict[str, Run] = {}  # all three by call id
         self._decisions: dict[str, Decided] = {}  # each holds until its call starts
+        self._decided_on: dict[str, list[str]] = {}  # the reasons of the pauses that were decided
         self._started: set[str] = set()
         self._tally = Tally()
         for call in open_calls(self._messages):  # the earlier turn stopped early
@@ -75,7 +110,15 @@ class Run:
             text = "This call was interrupted, and may have taken effect." if began else "This call was not run."
             self._messages.append(Message("tool", text, (replace(call, error=text),)))
 
+    def _view(self) -> "Run":
+        view = Run.__new__(Run)
+        view.__dict__, view._shown = self.__dict__, None
+        return view
+
     def _append(self, event: Event) -> None:
+        if isinstance(event, Decided):
+            self._decided_on.setdefault(event.call.id, []).append(self.reason)
+            children = [child for child in self._children.values() if child._waits_on(event.call.id)]
         self.events.append(replace(event, run=self) if isinstance(event, Ended) and event.run is not self else event)
         match event:
             case Said(message):
@@ -86,13 +129,13 @@ class Run:
                 if call.id in self._decisions and self._decisions[call.id].verdict == "approved":
                     del self._decisions[call.id]
             case CallFinished(call, text, _, files):
+                self._private |= event.private
                 self._messages.append(Message("tool", text, (call,), files))
             case Decided(call):
                 self._decisions[call.id] = event
                 self._rewrite(call.id, [replace(call, result=None)])
-                for child in self._children.values():
-                    if child.pending and child.pending[0].id == call.id:
-                        child._append(event)
+                for child in children:
+                    child._append(event)
             case HandedOver(agent, call_id):  # the new agent sees the question, and not how it got here
                 self.agent = agent
                 self._rewrite(call_id, [])
@@ -100,12 +143,16 @@ class Run:
                 self._messages[asked:] = [message for message in self._messages[asked:] if message.calls]
             case Nested(call_id, inner):
                 self._child(call_id)._append(inner)
+                self._private |= self._children[call_id]._private
+            case Ended():
+                self._shown = next((call.id for call in self._pending), None)
             case Compacted():
                 self._compact(event)
 
     def _child(self, call_id: str) -> "Run":
         child = self._children.get(call_id) or self._children.setdefault(call_id, Run())
         child.id, child.conversation, child._live = self.id, self.conversation, self._live
+        child._private |= self._private
         return child
 
     def _rewrite(self, call_id: str, calls: list[Call]) -> None:
@@ -148,6 +195,14 @@ class Run:
         return self._ended.answer
 
     @property
+    def outcome(self) -> Outcome | None:
+        """`done`, `asked` (the answer asks for something) or `unable`. It is `None` where that cannot be told."""
+        if self.status in ("failed", "exhausted"):
+            return "unable"
+        replies = (event for event in reversed(self.events) if isinstance(event, Said))
+        return next((said.outcome for said in replies), None) if self.status == "answered" else None
+
+    @property
     def messages(self) -> tuple[Message, ...]:
         """The conversation as the model sees it, earlier turns included."""
         return tuple(self._messages)
@@ -167,8 +222,23 @@ class Run:
     @property
     def pending(self) -> list[Call]:
         """The call that a paused run waits on, for approval or for its result. It may be a child run's."""
-        calls = open_calls(self._messages)[:1] if self.status == "paused" else []
-        return self._children[calls[0].id].pending if calls and calls[0].id in self._children else calls
+        calls = self._pending
+        self._shown = calls[0].id if calls else self._shown
+        return calls
+
+    @property
+    def _pending(self) -> list[Call]:
+        if self.status != "paused" or not (calls := open_calls(self._messages)):
+            return []
+        call = calls[0]
+        if call.id in self._children:
+            return self._children[call.id]._pending
+        # A call that pauses again gets a new id, so that a repeat of its first approval does not run it twice.
+        decisions = len(self._decided_on.get(call.id, ()))
+        return [replace(call, id=f"{call.id}-{decisions + 1}") if decisions else call]
+
+    def _waits_on(self, call_id: str) -> bool:
+        return any(call_id in (call.id, call.id.rpartition("-")[0]) for call in self._pending)
 
     @property
     def usage(self) -> Usage:
@@ -183,7 +253,7 @@ class Run:
 
     def to_dict(self) -> dict[str, Any]:
         """The outcome as strictly valid JSON data."""
-        names = ("id", "status", "reason", "answer", "calls", "pending", "usage")
+        names = ("id", "status", "reason", "answer", "outcome", "calls", "pending", "usage")
         return jsonable({name: getattr(self, name) for name in names}) | {"files": [f.record() for f in self.files]}
 
     def to_openai(self) -> list[dict[str, Any]]:

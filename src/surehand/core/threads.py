@@ -5,6 +5,7 @@ All threads are daemons, so that a stuck tool never keeps Ctrl-C from ending the
 
 import asyncio
 import contextvars
+import inspect
 import os
 import queue
 import threading
@@ -15,6 +16,7 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+_KEPT = 8  # idle threads
 
 _stop: contextvars.ContextVar[threading.Event | None] = contextvars.ContextVar("stop", default=None)
 _loops: dict[tuple[int, int], asyncio.AbstractEventLoop] = {}
@@ -89,6 +91,63 @@ class Worker:
             await task
         finally:
             task.cancel()
+
+
+async def resolved(value: Any) -> Any:
+    """What a function returned, be it blocking or `async`."""
+    return await value if inspect.isawaitable(value) else value
+
+
+_idle: list[Worker] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.clear)  # their threads stay behind
+
+
+def _take_worker() -> Worker:
+    try:
+        return _idle.pop()
+    except IndexError:
+        return Worker()
+
+
+def _give_back(worker: Worker) -> None:
+    if len(_idle) < _KEPT:
+        _idle.append(worker)
+
+
+async def in_thread(function: Callable[[], T]) -> T:
+    """Keep a blocking call off the event loop. No call waits for another, as it would in a pool of fixed size."""
+    worker = _take_worker()
+    result = await worker.call(function)
+    _give_back(worker)
+    return result
+
+
+async def uninterrupted(function: Callable[[], object], then: Callable[[], None] = lambda: None) -> None:
+    """As `in_thread`, but a cancellation waits until `function` and, if that succeeded, `then` have run."""
+    outcome: Future[object] = Future()
+    outcome.set_running_or_notify_cancel()  # from here on, nothing can cancel it
+
+    def job() -> None:
+        try:
+            outcome.set_result(function())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    worker = _take_worker()
+    worker._jobs.put(job)
+    cancellation = None
+    while not outcome.done():
+        try:
+            await asyncio.wrap_future(outcome)
+        except asyncio.CancelledError as error:
+            cancellation = error
+    _give_back(worker)
+    if not outcome.exception():
+        then()
+    if cancellation:
+        raise cancellation
+    outcome.result()
 
 
 def _loop() -> asyncio.AbstractEventLoop:

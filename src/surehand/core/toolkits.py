@@ -4,6 +4,7 @@ import asyncio
 import copy
 import inspect
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any
 
 from .threads import Worker
@@ -28,12 +29,18 @@ def methods(toolkit: object) -> dict[str, Callable[..., Any]]:
     return offered(found)
 
 
-async def invoke(worker: Worker, function: Callable[[], Any], is_async: bool) -> Any:
-    """Call a function without blocking the loop, and finish whatever it hands back."""
+async def invoke(
+    worker: Worker, function: Callable[[], Any], is_async: bool, around: Callable[[], Any] = nullcontext
+) -> Any:
+    """Call a function without blocking the loop, and finish whatever it hands back.
+
+    A blocking one runs inside the context manager that `around` makes.
+    """
 
     def blocking() -> Any:
-        result = function()
-        return list(result) if inspect.isgenerator(result) else result
+        with around():
+            result = function()
+            return list(result) if inspect.isgenerator(result) else result
 
     result = function() if is_async else await worker.call(blocking)
     if inspect.isasyncgen(result):

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 Effects = Literal["read", "idempotent", "write"]
+# A tool's results are private data, or addresses that a search found; or it requests the address in its `url`.
+Exposure = Literal["private", "search", "request"]
 MARK = "__surehand_tool__"
 
 
@@ -49,8 +51,9 @@ class Tool:
     parameters: Schema
     function: Callable[..., Any] | None = None  # None: the caller supplies the result
     effects: Effects | None = None  # None is handled like "write"
-    approval: bool = False
+    approval: bool | None = None  # None: only a doubtful call pauses
     timeout: float | None = None
+    exposure: Exposure | None = None
     _signature: "Signature | None" = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
@@ -163,7 +166,7 @@ def tool(
     name: str | None = None,
     description: str | None = None,
     effects: Effects | None = None,
-    approval: bool = False,
+    approval: bool | None = None,
     timeout: float | None = None,
 ) -> Callable[[F], F]: ...
 def tool(function: Any = None, /, **options: Any) -> Any:

@@ -1,11 +1,13 @@
 """Write a conversation as plain role-and-content turns, with calls in the model's own syntax."""
 
+import datetime
 import json
 from collections.abc import Callable, Sequence
 from typing import Any
 
 from ..core.messages import Call, Message
 from ..core.tools import Tool
+from . import compact
 from .profiles import Profile
 
 _TOOLS = """You are an assistant with tools. When the request needs them, call one or more; otherwise just answer.
@@ -41,9 +43,11 @@ def _tool_turns(tools: Sequence[Tool], profile: Profile, defuse: Callable[[str],
     )
 
 
-def plain_turns(
-    messages: Sequence[Message], tools: Sequence[Tool], profile: Profile, defuse: Callable[[str], str]
-) -> list[dict[str, str]]:
+def spec_text(tool: Tool) -> str:
+    return json.dumps(tool.spec, ensure_ascii=False)
+
+
+def message_turns(messages: Sequence[Message], profile: Profile, defuse: Callable[[str], str]) -> list[dict[str, str]]:
     """`defuse` is applied to all text that is not ours, so that none of it acts as a tag."""
     turns: list[dict[str, str]] = []
     for message in messages:
@@ -60,12 +64,36 @@ def plain_turns(
             turns[-1]["content"] += "\n" + text
         else:
             turns.append({"role": role, "content": text})
+    return turns
+
+
+def _with_compact_head(
+    turns: list[dict[str, str]], listing: str, today: datetime.date | None, profile: Profile
+) -> list[dict[str, str]]:
+    instructions = turns.pop(0)["content"] if turns[0]["role"] == "system" else ""
+    head = "\n\n".join(filter(None, [listing, instructions, today and compact.date_line(today)]))
+    return [{"role": "system", "content": head + profile.bare}, *turns] if head else turns
+
+
+def plain_turns(
+    messages: Sequence[Message],
+    tools: Sequence[Tool],
+    profile: Profile,
+    defuse: Callable[[str], str],
+    today: datetime.date | None = None,
+) -> list[dict[str, str]]:
+    turns = message_turns(messages, profile, defuse)
+    if profile.compact:
+        return _with_compact_head(turns, defuse(compact.tool_list(tools)) if tools else "", today, profile)
+    if today:  # a template puts the tools after the system message, and they must stay cached
+        asked = next(turn for turn in turns if turn["role"] != "system")
+        asked["content"] = f"({compact.date_line(today)})\n\n{asked['content']}"
     additions = [profile.guidance] if tools and profile.guidance else []
     if profile.tools_role:
         after_system = int(turns[0]["role"] == "system")
         turns[after_system:after_system] = _tool_turns(tools, profile, defuse)
     elif tools and not profile.lists_tools:
-        additions.append(_TOOLS.format("\n".join(defuse(json.dumps(t.spec, ensure_ascii=False)) for t in tools)))
+        additions.append(_TOOLS.format("\n".join(defuse(spec_text(tool)) for tool in tools)))
     if additions:
         given = [turns.pop(0)["content"]] if turns[0]["role"] == "system" else []
         turns.insert(0, {"role": "system", "content": "\n\n".join(given + additions)})

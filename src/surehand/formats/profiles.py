@@ -32,17 +32,14 @@ class Profile:
     parallel: bool = True
     guidance: str = ""  # follows the user's instructions when there are tools
     volatile: str = ""  # matches a line that changes daily; it moves behind the tools, to keep them cached
+    bare: str = ""  # in a system message, it keeps the template from adding text of its own
+    compact: bool = False  # the tools are listed as `compact.py` writes them
 
-    # The switches of `models/embedded/steer.py`. All but `review` are on only for the models that they were tuned on.
-    review: bool = True  # refuse invented identifiers, repeats and writes that nobody asked for
-    doubt: float = 0.0  # a value with no source counts as invented if one of its tokens was less likely
-    steps: bool = False  # take a step that is missing
-    eager: float = 1.0  # a call this likely is tried, though a reply is likelier
-    reflect: bool = False  # before an answer, ask the model which tool must come next
-    sure: float = 0.0  # a call less likely than this is dropped if nothing ties the question to the tools
-    remind: bool = False  # repeat the question before an answer that follows several steps
-    answers: bool = False  # hold answers against results
-    recap: bool = False  # also quote the plain values of the last results that an answer leaves out
+    def compacted(self) -> "Profile":
+        """The family's turns and results, with the tool list and the call syntax that adapters are trained on."""
+        own = {"result_role": self.result_role, "result_format": self.result_format, "bare": self.bare}
+        syntax = {"opening": "<tool_call>", "closing": "</tool_call>", "shape": "NAME: ARGUMENTS"}
+        return replace(Profile(self.name, lists_tools=False, compact=True), **own, **syntax)  # type: ignore[arg-type]
 
     def interprets(self, name: str, parameters: Iterable[str]) -> Interpreter | None:
         return self.interpreter if name == "python" and list(parameters) == ["code"] else None
@@ -79,23 +76,9 @@ PROFILES = (
         result_format=_TAGGED_RESULT,
         guidance=_GUIDANCE,
         volatile=r"Today Date: .*\n",
-        doubt=0.6,
-        steps=True,
-        reflect=True,
-        answers=True,
-        remind=True,
+        bare="/system_override",
     ),
-    Profile(
-        "granite",
-        ("<|start_of_role|>", "<tool_call>", "<args-json-object>"),
-        doubt=0.6,
-        steps=True,
-        eager=0.02,
-        answers=True,
-        remind=True,
-        recap=True,
-        sure=0.9,
-    ),
+    Profile("granite", ("<|start_of_role|>", "<tool_call>", "<args-json-object>")),
     Profile("hermes", ("<tool_call>", "<args-json-object>", "<tool_response>")),  # Qwen2.5, Qwen3
     Profile(
         "llama3",

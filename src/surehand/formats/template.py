@@ -1,9 +1,10 @@
 """Render a conversation through a model's own chat template, so that each prompt extends the last."""
 
+import copy
 import datetime
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NoReturn
 
 import jinja2
@@ -12,7 +13,8 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from ..core.errors import ModelError
 from ..core.messages import Message
 from ..core.tools import Tool
-from .chat import map_text, plain_turns
+from .chat import map_text, plain_turns, spec_text
+from .compact import signature
 from .profiles import Profile, find_profile
 
 # Printable, so that a template's repr() keeps them, and in pairs that no text holds.
@@ -34,7 +36,8 @@ def _tojson(value: Any, indent: int | None = None, ensure_ascii: bool = False, *
 
 class Renderer:
     def __init__(self, template: str, specials: Iterable[str], bos: str = "", eos: str = "") -> None:
-        self.profile: Profile = find_profile(template, specials := list(specials))
+        self._family = find_profile(template, specials := list(specials))
+        self.profile: Profile = self._family
         tags = {*specials, "<tool_call>", "</tool_call>", "<tool_response>", "</tool_response>", "</think>"}
         self._tags = re.compile(
             "|".join(f"{re.escape(t[0])}(?={re.escape(t[1:])})" for t in tags if t[1:] and t.strip())
@@ -57,6 +60,15 @@ class Renderer:
         self._eos = eos
         self._takes_system = self._shows_system()
         self._ending, self._lead = self._measure_lead()
+
+    def with_format(self, compact: bool) -> "Renderer":
+        other = copy.copy(self)
+        other.profile = self._family.compacted() if compact else self._family
+        return other
+
+    @property
+    def describe(self) -> Callable[[Tool], str]:
+        return signature if self.profile.compact else spec_text
 
     def _apply(self, turns: list[dict[str, str]], specs: list[Any] | None = None) -> str:
         try:
@@ -85,8 +97,8 @@ class Renderer:
     def defuse(self, text: str) -> str:
         return self._tags.sub(rf"\g<0>{SPLIT}", text)
 
-    def render(self, messages: Sequence[Message], tools: Sequence[Tool]) -> str:
-        turns = plain_turns(messages, tools, self.profile, self.defuse)
+    def render(self, messages: Sequence[Message], tools: Sequence[Tool], today: datetime.date | None = None) -> str:
+        turns = plain_turns(messages, tools, self.profile, self.defuse, today)
         if turns[0]["role"] == "system" and not self._takes_system and len(turns) > 1:
             system = turns.pop(0)
             turns[0]["content"] = f"{system['content']}\n\n{turns[0]['content']}"

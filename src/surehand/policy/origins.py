@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..core.messages import Call, Message
-from .evidence import fold, mentions
+from .identifiers import mentions
 
 _LOOKED_AT = 12  # messages
 
@@ -13,7 +13,7 @@ def _origin(messages: Sequence[Message], value: Any) -> str:
     recent = [*messages[:1], *messages[-_LOOKED_AT:]]
     for role, label in (("user", "user"), ("system", "instructions"), ("tool", "")):
         for message in reversed(recent):
-            if message.role == role and (str(value) in message.text.split() or mentions(fold(message.text), value)):
+            if message.role == role and (str(value) in message.text.split() or mentions(message.text, value)):
                 return label or f"result of {message.calls[0].name}"
     return "model"
 

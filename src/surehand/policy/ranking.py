@@ -1,14 +1,12 @@
 """Sort a large catalogue into groups of tools that belong together, and rank those by the words of a text."""
 
 import math
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from itertools import combinations, groupby, pairwise
 
 from ..core.tools import Tool
-from .catalogue import card
-from .language import content
+from ..core.words import terms
 
 Group = tuple[Tool, ...]
 WHOLE = 14  # tools of one module that stay together
@@ -20,9 +18,10 @@ _WORDY = 0.15  # how much a group's many words count against it
 
 
 def _weights(tool: Tool) -> dict[str, float]:
-    own = card(tool)
-    details = content(" ".join(f"{p.name} {p.description}" for p in own.parameters.values()))
-    main = own.words | content(" ".join(p.name for p in own.required))
+    parameters = tool.spec["function"]["parameters"]
+    described = [(name, node) for name, node in parameters.get("properties", {}).items() if isinstance(node, dict)]
+    details = terms(" ".join(f"{name} {node.get('description', '')}" for name, node in described))
+    main = terms(" ".join([tool.name, tool.description, *parameters.get("required", ())]))
     return dict.fromkeys(sorted(details), _DETAIL) | dict.fromkeys(sorted(main), 1.0)
 
 
@@ -30,7 +29,7 @@ class Ranking:
     def __init__(self, tools: Sequence[Tool]) -> None:
         self._words = {tool: _weights(tool) for tool in tools}
         seen_in = Counter(word for words in self._words.values() for word in words)
-        self._rarity = {word: math.log(1 + len(tools) / count) for word, count in seen_in.items()}
+        self._rarity = {word: math.log(1 + len(tools) / count) ** 2 for word, count in seen_in.items()}
         rows = [tuple(row) for _, row in groupby(tools, lambda tool: getattr(tool.function, "__module__", None))]
         self.groups = [row for row in rows if 1 < len(row) <= WHOLE]
         """They do not depend on the question, so the prefix that lists one stays cached."""
@@ -60,8 +59,7 @@ class Ranking:
 
     def scored(self, text: str, groups: Sequence[Group]) -> list[tuple[float, Group]]:
         """The groups that have a word of `text`, the best first."""
-        words = content(re.sub(r"\S@\w[\w.-]*", " email ", text))
-        asked = {word for word in words if len(word) > 1 and not word.isdigit()}
+        asked = {word for word in terms(text) if len(word) > 1 and not word.isdigit()}
 
         def score(group: Group) -> float:
             known = {word for tool in group for word in self._words[tool]}

@@ -1,4 +1,4 @@
-"""One connection to SQLite or Postgres, and the schema's migrations."""
+"""One connection to SQLite or Postgres, which it brings up to the current schema."""
 
 import os
 import sqlite3
@@ -10,29 +10,16 @@ from typing import Any
 
 from ..core.errors import StoreError
 from ..core.extras import require
+from .schema import MIGRATIONS
 
-# A released step is never edited: a change is one more step.
-MIGRATIONS = (
-    (
-        """CREATE TABLE surehand_runs (id TEXT PRIMARY KEY, conversation TEXT NOT NULL, owner TEXT NOT NULL,
-            created DOUBLE PRECISION NOT NULL, status TEXT NOT NULL, question TEXT NOT NULL, mark TEXT NOT NULL,
-            start TEXT NOT NULL)""",
-        "CREATE INDEX surehand_runs_by_owner ON surehand_runs (owner, created)",
-        "CREATE INDEX surehand_runs_by_time ON surehand_runs (created)",
-        "CREATE INDEX surehand_runs_by_conversation ON surehand_runs (conversation)",
-        """CREATE TABLE surehand_events (run TEXT NOT NULL REFERENCES surehand_runs ON DELETE CASCADE,
-            position INTEGER NOT NULL, data TEXT NOT NULL, PRIMARY KEY (run, position))""",
-        "CREATE INDEX surehand_runs_unfinished ON surehand_runs (created) WHERE status = 'running'",
-        """CREATE TABLE surehand_tokens (hash TEXT PRIMARY KEY, name TEXT NOT NULL UNIQUE,
-            created DOUBLE PRECISION NOT NULL, tools TEXT NOT NULL, rate INTEGER NOT NULL)""",
-        """CREATE TABLE surehand_files (id TEXT PRIMARY KEY, owner TEXT NOT NULL, created DOUBLE PRECISION NOT NULL,
-            record TEXT NOT NULL)""",
-    ),
-)
 _MIGRATION_LOCK = 7_301_946  # any number that other programs are unlikely to use
 
 
 class Conflict(StoreError):
+    """Another writer was first."""
+
+
+class Duplicate(Conflict):
     """A row exists already, or the row that it belongs to does not."""
 
 
@@ -71,7 +58,7 @@ class Database:
                     self._connection = self._connect()
                 yield self._connection
             except self._driver.IntegrityError as error:
-                raise Conflict(str(error)) from error
+                raise Duplicate(str(error)) from error
             except (self._driver.Error, OSError) as error:
                 cause = str(error).partition("\n")[0].replace(self._location, "it")
                 raise StoreError(f"Cannot use {self.name} as a store: {cause}. Check it, or choose another.") from None
@@ -100,7 +87,15 @@ class Database:
                 if flush:
                     connection.execute("PRAGMA synchronous = NORMAL")
 
+    def _is_current(self) -> bool:
+        """Found without the write lock, so that a store opens while another process writes to it."""
+        with suppress(StoreError):
+            return self.query("SELECT COUNT(*) FROM surehand_schema") == [(len(MIGRATIONS),)]
+        return False
+
     def _migrate(self) -> None:
+        if self._is_current():
+            return
         with self.transaction():
             if self.postgres:
                 self.query("SELECT pg_advisory_xact_lock(?)", [_MIGRATION_LOCK])
@@ -110,7 +105,7 @@ class Database:
                 raise StoreError(f"A newer Surehand wrote {self.name} (schema {version}). Upgrade Surehand to open it.")
             for number, statements in enumerate(MIGRATIONS[version:], version + 1):
                 for statement in statements:
-                    self.query(statement)
+                    statement(self.query) if callable(statement) else self.query(statement)
                 self.query("INSERT INTO surehand_schema VALUES (?)", [number])
 
     def close(self) -> None:

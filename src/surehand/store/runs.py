@@ -1,19 +1,19 @@
-"""Runs and their logs. A run's row holds what it began with, so it opens without the runs before it."""
+"""Runs and their logs."""
 
 import json
 import os
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from ..core.errors import StoreError, UsageError
-from ..core.events import CallStarted, Ended, Event, Nested, Said, encode
-from ..core.excerpt import TRUNCATED
+from ..core.errors import StaleDecision, UsageError
+from ..core.events import CallStarted, Ended, Event, Nested, Said
 from ..core.files import home
-from ..core.messages import Message
-from ..core.run import Run
-from .codec import read_event, read_message
-from .database import Conflict, Database
+from ..core.messages import open_calls
+from ..core.run import SUPERSEDED, Run
+from .database import Conflict, Database, Duplicate
+from .leases import Leases
+from .turns import Turns, damaged, start_of
 
 MARKS = ("", "good", "bad")
 
@@ -24,11 +24,12 @@ class Summary:
 
     id: str
     conversation: str
-    owner: str  # who may see it on a server
+    owner: str  # its user, or the name of the token that began it
     created: float  # seconds since 1970
     status: str  # a run's status, or "running" until its log ends, after a crash too
     question: str
     mark: str
+    parent: str | None = None  # the run that it came after
 
 
 _SUMMARY = ", ".join(Summary.__annotations__)
@@ -37,14 +38,6 @@ _SUMMARY = ", ".join(Summary.__annotations__)
 def default_store() -> str:
     """Where the command line and a server keep runs, unless they are told otherwise."""
     return os.environ.get("SUREHAND_STORE") or str(home() / "runs.db")
-
-
-def _lighter(messages: tuple[Message, ...]) -> list[Message]:
-    """Of earlier turns' bulky results, all but the last are kept only as the excerpt that the model saw."""
-    bulky = [i for i, m in enumerate(messages) if m.role == "tool" and m.text.startswith(TRUNCATED)][:-1]
-    return [
-        replace(m, calls=(replace(m.calls[0], result=m.text),)) if i in bulky else m for i, m in enumerate(messages)
-    ]
 
 
 def _precedes_effect(event: Event) -> bool:
@@ -56,27 +49,65 @@ class Store:
 
     def __init__(self, location: str | os.PathLike[str]) -> None:
         self._database = Database(os.fspath(location))
+        self._leases = Leases(self._database)
 
     def append(self, run: Run, event: Event) -> None:
         """Write the event that comes next in the run's log. Of two writers, the second gets a `StoreError`."""
-        database, status = self._database, event.status if isinstance(event, Ended) else "running"
+        self._write(run, event)
+
+    def _write(self, run: Run, event: Event, lease: str = "", takes: bool = False, force: bool = False) -> None:
+        """A writer `takes` its lease with its first event, and loses it with the run's end."""
         try:
-            with database.transaction(flush=_precedes_effect(event)):
+            with self._database.transaction(flush=_precedes_effect(event)):
                 if not run.events:
-                    self._create(run, event.message.text if isinstance(event, Said) else "", status)
-                elif isinstance(event, Ended) or isinstance(run.events[-1], Ended):
-                    database.query("UPDATE surehand_runs SET status = ? WHERE id = ?", [status, run.id])
-                row = [run.id, len(run.events), json.dumps(event.to_dict())]
-                database.query("INSERT INTO surehand_events VALUES (?, ?, ?)", row)
-        except Conflict as error:
+                    self._create(run, event.message.text if isinstance(event, Said) else "")
+                elif takes:
+                    self._check_is_latest(run)
+                self._insert(run, event)
+                if takes:
+                    self._leases.take(lease, "run", run.id, run.conversation, force)
+                if lease and isinstance(event, Ended):
+                    self._leases.release(lease)
+        except Duplicate as error:
+            if not run.events and run._request_key:
+                raise Conflict("A run with this key was started meanwhile.") from error
             raise Conflict(f"Run {run.id} was carried on or deleted elsewhere. Load it again by its id.") from error
 
-    def _create(self, run: Run, question: str, status: str) -> None:
-        user = run._live.user if isinstance(run._live.user, str | int) else None
-        history = list(map(encode, _lighter(run.messages)))
-        start = json.dumps({"messages": history, "agent": run.agent, "user": user, "setup": run._setup})
-        row = [run.id, run.conversation, run._owner, time.time(), status, question[:200].replace("\0", ""), "", start]
-        self._database.query("INSERT INTO surehand_runs VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
+    def _take(self, run: Run, lease: str, force: bool) -> None:
+        with self._database.transaction():
+            self._leases.take(lease, "run", run.id, run.conversation, force)
+
+    def _insert(self, run: Run, event: Event) -> None:
+        row = [run.id, len(run.events), json.dumps(event.to_dict())]
+        self._database.query("INSERT INTO surehand_events VALUES (?, ?, ?)", row)
+        if isinstance(event, Ended) or (run.events and isinstance(run.events[-1], Ended)):
+            status = event.status if isinstance(event, Ended) else "running"
+            self._database.query("UPDATE surehand_runs SET status = ? WHERE id = ?", [status, run.id])
+
+    def _check_is_latest(self, run: Run) -> None:
+        """The turn after it was told that its open calls did not run, so they never may."""
+        if open_calls(run.messages) and self._database.query("SELECT 1 FROM surehand_runs WHERE parent = ?", [run.id]):
+            raise StaleDecision(f"{SUPERSEDED} Its call can no longer run. Ask for it again.")
+
+    def _length(self, id: str) -> int:
+        return self._database.query("SELECT COUNT(*) FROM surehand_events WHERE run = ?", [id])[0][0]
+
+    def _create(self, run: Run, question: str) -> None:
+        stored = self._length(run.parent) if run.parent else 0
+        if stored and run.parent and self._leases.is_held(run.parent):
+            raise Conflict(f"Run {run.parent} is still going. Wait for its end or stop it, and then ask again.")
+        if stored > run._parent_events:
+            raise Conflict(f"Run {run.parent} has gone on meanwhile. Ask again, after its id.")
+        linked = 0 < stored == run._parent_events
+        if linked and run._cancels and run.parent:
+            cancelled = Ended("cancelled", SUPERSEDED, "", run).to_dict()
+            self._database.query(
+                "INSERT INTO surehand_events VALUES (?, ?, ?)", [run.parent, stored, json.dumps(cancelled)]
+            )
+            self._database.query("UPDATE surehand_runs SET status = 'cancelled' WHERE id = ?", [run.parent])
+        row = [run.id, run.conversation, run._owner, time.time(), "running", question[:200].replace("\0", ""), ""]
+        row += [json.dumps(start_of(run, linked)), run.parent if stored else None, int(linked), run._request_key]
+        self._database.query("INSERT INTO surehand_runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def _row(self, id: str, columns: str) -> Any:
         known = id.isascii() and id.isalnum()
@@ -91,23 +122,18 @@ class Store:
     def events(self, id: str, start: int = 0) -> list[dict[str, Any]]:
         """The log from position `start` on, as `Event.to_dict` gives it."""
         sql = "SELECT data FROM surehand_events WHERE run = ? AND position >= ? ORDER BY position"
-        return [json.loads(data) for (data,) in self._database.query(sql, [id, start])]
+        try:
+            return [json.loads(data) for (data,) in self._database.query(sql, [id, start])]
+        except (TypeError, ValueError) as error:
+            raise damaged(id, error) from error
 
     def load(self, id: str) -> Run:
         """The whole run, rebuilt from its log. An unknown id raises `UsageError`."""
-        conversation, owner, text = self._row(id, "conversation, owner, start")
-        try:
-            start = json.loads(text)
-            run = Run([read_message(message) for message in start["messages"]])
-            run.id, run.conversation, run.agent = id, conversation, start["agent"]
-            run._owner, run._setup, run._live.user = owner, start["setup"], start["user"]
-            for event in self.events(id):
-                run._append(read_event(event))
-        except (KeyError, TypeError, ValueError) as error:
-            raise StoreError(
-                f"Run {id} is damaged ({error!r}). Restore the store from a copy, or delete it."
-            ) from error
-        return run
+        return Turns(self._database, self._row(id, "conversation")[0], only=id).run(id)
+
+    def is_alive(self, id: str) -> bool:
+        """Whether some process is carrying the run on right now."""
+        return self._leases.is_held(id)
 
     def runs(self, *, limit: int = 50, before: float | None = None, **equal: str) -> list[Summary]:
         """List runs, newest first. `equal` filters by `conversation`, `owner`, `status` or `mark`; `before` by time."""
@@ -124,8 +150,14 @@ class Store:
         self._database.query("UPDATE surehand_runs SET mark = ? WHERE id = ?", [mark, self.summary(id).id])
 
     def delete(self, id: str) -> None:
-        """Delete a run. Later turns of its conversation keep their copy of its messages."""
-        self._database.query("DELETE FROM surehand_runs WHERE id = ?", [self.summary(id).id])
+        """Delete a run. The turns that came after it get their own copy of its messages."""
+        summary, query = self.summary(id), self._database.query
+        with self._database.transaction():
+            for (child,) in query("SELECT id FROM surehand_runs WHERE parent = ? AND linked = 1", [id]):
+                start = start_of(Turns(self._database, summary.conversation, only=child).beginning(child), linked=False)
+                query("UPDATE surehand_runs SET start = ?, linked = 0 WHERE id = ?", [json.dumps(start), child])
+            query("UPDATE surehand_runs SET parent = ? WHERE parent = ?", [summary.parent, id])
+            query("DELETE FROM surehand_runs WHERE id = ?", [id])
 
     def close(self) -> None:
         """Close the connection. A later call opens it again."""

@@ -9,12 +9,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ..core.messages import Call, Message, current_turn
+from ..core.messages import Call, Message, came_to_nothing, current_turn
 from ..core.model import Reply, Request
 from ..formats.dialects import make_call
 from ..formats.lenient import Unreadable
-from ..policy.catalogue import card
-from ..policy.evidence import came_to_nothing, fold, mentions
+from ..policy.identifiers import mentions
 from . import text
 from .actions import Action, Execute, Generate, Note
 from .text import FINAL, quoted
@@ -39,8 +38,8 @@ def _steps(plan: str, request: Request, before: Sequence[Message] = ()) -> list[
     Only reads overtake the steps before them, and none overtakes a change.
     """
     steps, tools = list[_Step](), {tool.name: tool for tool in request.tools}
-    reads = {name for name, tool in tools.items() if card(tool).reads}
-    known = fold(" ".join(message.text for message in before if message.role != "assistant"))
+    reads = {name for name, tool in tools.items() if tool.effects == "read"}
+    known = " ".join(message.text for message in before if message.role != "assistant")
     for number, name, arguments in _LINE.findall(plan.partition(FINAL)[0])[:MAX_STEPS]:
         call = make_call(name, arguments, tools)
         needed = [step for step in steps if re.search(rf"(?i)(#|step ?){step.number}\b", arguments)]
@@ -57,8 +56,9 @@ def _is_plan(message: Message) -> bool:
 
 def _failed(message: Message, request: Request) -> bool:
     """A change may return nothing."""
-    read = any(tool.name == message.calls[0].name and card(tool).reads for tool in request.tools)
-    return came_to_nothing(message) if read else message.calls[0].error is not None
+    [call] = message.calls
+    is_read = any(tool.name == call.name and tool.effects == "read" for tool in request.tools)
+    return came_to_nothing(call) if is_read else call.error is not None
 
 
 def plan_execute(request: Request, prompts: text.Prompts = None) -> Action:

@@ -15,7 +15,6 @@ from ..core.model import Reply, Request
 from ..core.tools import Tool
 from ..core.words import is_chinese
 from ..formats.grammar import json_rules, with_files
-from ..policy.language import is_small_talk
 from .actions import Finish
 from .prompts import PROMPTS
 
@@ -57,14 +56,16 @@ def view(request: Request, system: str, write: Callable[[Message], str], grammar
                 before = turns.pop()
                 turn = replace(turn, text=f"{before.text}\n{text}", files=before.files + turn.files)
             turns.append(turn)
-    return Request(tuple(turns), max_tokens=request.max_tokens, grammar=f"{grammar}\n{TERMINALS}", stop=stop)
+    return Request(
+        tuple(turns), max_tokens=request.max_tokens, grammar=f"{grammar}\n{TERMINALS}", stop=stop, today=request.today
+    )
 
 
 def choices(request: Request, step: str, answer: str, eager: bool = True) -> str:
     """What may come next, as a grammar's alternatives. An `eager` strategy takes a step before it answers."""
     turn = current_turn(request.messages)
     opening = len(turn) == 1 and not any(message.role == "tool" for message in request.messages)
-    if not request.callable or turn[-1].text == REPEATED or (len(turn) == 1 and is_small_talk(turn[0].text)):
+    if not request.callable or turn[-1].text == REPEATED:
         return answer
     return step if eager and opening else f"({step} | {answer})"
 

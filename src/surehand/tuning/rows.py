@@ -1,16 +1,17 @@
 """Training rows: read from OpenAI's or xLAM's format or from stored runs, and written in OpenAI's."""
 
+import datetime
 import functools
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import UsageError, suggest
-from ..core.events import Decided, Said
+from ..core.events import Decided, Outcome, Said
 from ..core.files import atomic, explain_disk_errors, read_text
-from ..core.messages import Message
+from ..core.messages import Call, Message
 from ..core.openai import from_openai, to_openai
 from ..core.run import Run
 from ..core.tools import Context, Tool
@@ -23,10 +24,26 @@ _MAX_RUNS = 5000
 
 
 @dataclass(frozen=True)
+class Label:
+    """What a written world says about a reply, beyond its text."""
+
+    note: str = ""
+    outcome: Outcome | None = None
+    taught: bool = True
+    wrong_calls: tuple[Call, ...] = ()  # writes that tempt in its place
+    false_claims: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Row:
     messages: tuple[Message, ...]
     tools: tuple[Tool, ...]
     kind: str = field(default="example", compare=False)
+    today: datetime.date | None = None
+    labels: Mapping[int, Label] = field(default_factory=dict, compare=False)  # by the index of a reply
+
+    def label(self, index: int) -> Label:
+        return self.labels.get(index, Label())
 
 
 def check(row: Row) -> Row:
@@ -36,10 +53,12 @@ def check(row: Row) -> Row:
         raise ValueError("it needs a user's message and a reply after it")
     if "assistant" in roles[: roles.index("user")]:
         raise ValueError("a reply comes before the user's first message")
-    for message in row.messages:
+    for index, message in enumerate(row.messages):
         if message.role in ("user", "assistant") and not (message.calls or message.text.strip()):
             raise ValueError(f"a message of the {message.role} is empty")
-        for call in message.calls if message.role == "assistant" else ():
+        label = row.label(index)
+        taught = message.calls if message.role == "assistant" and label.taught else ()
+        for call in (*taught, *label.wrong_calls):
             if call.name not in tools:
                 raise ValueError(f"it calls {call.name!r}, which is not among its tools. {suggest(call.name, tools)}")
             try:

@@ -1,107 +1,93 @@
-"""Turn rows into the very tokens that the embedded model reads and writes, packed so that none is read twice."""
+"""Turn rows into the very tokens that the embedded model reads and writes."""
 
+import datetime
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
-from ..core.messages import Message
+from ..core.messages import Call, Message
 from ..core.tools import Tool
-from ..formats.chat import plain_turns
+from ..formats import compact
+from ..formats.chat import message_turns
 from ..models import EmbeddedModel
-from ..models.embedded.engine import common_prefix
-from ..policy.evidence import Evidence
-from ..policy.opening import answers_best_alone
-from ..policy.reminder import reminded
+from ..models.embedded.checks import Checks
 from ..policy.shortlist import shortlist
+from .packs import Lesson, Pack
 from .rows import Row
 
 CONTEXT = 8192
-
-
-@dataclass(frozen=True)
-class Lesson:
-    prompt: list[int]
-    reply: list[int]
+# Weights in the loss. A decision is one token among many that are easy, or that could as well be others.
+_DECISION, _PROSE = 3.0, 0.5
 
 
 class Encoder:
+    """With `native`, prompts are in the format of the model's own template, as other programs send them."""
+
     def __init__(self, gguf: Path) -> None:
-        self._runner = EmbeddedModel(gguf, context=256, threads=1, gpu_layers=0, cache_bytes=0)._load()
-        self._renderer, self._vocabulary = self._runner.renderer, self._runner.engine.vocabulary
+        runner = EmbeddedModel(gguf, context=256, threads=1, gpu_layers=0, cache_bytes=0, adapter=None)._load()
+        self._vocabulary = runner.engine.vocabulary
+        self._renderers = {native: runner.renderer.with_format(compact=not native) for native in (False, True)}
+        self._checks = Checks(self._vocabulary)
         turns = [Message("user", "a"), Message("assistant", "\0"), Message("user", "a")]
-        closing = self._vocabulary.encode(self._renderer.render(turns, ()).partition("\0")[2])
+        closing = self._vocabulary.encode(runner.renderer.render(turns, ()).partition("\0")[2])
         self._end = next((token for token in closing if token in self._vocabulary.ends), self._vocabulary.eos)
 
-    def _prompt(self, messages: Sequence[Message], tools: Sequence[Tool]) -> list[int]:
-        messages, listed, _ = shortlist(messages, tools, CONTEXT // 2)
-        return self._vocabulary.encode_prompt(self._renderer.render(messages, listed))
+    def prompt(
+        self, messages: Sequence[Message], tools: Sequence[Tool], today: datetime.date | None, native: bool = False
+    ) -> list[int]:
+        renderer = self._renderers[native]
+        messages, listed, _ = shortlist(messages, tools, CONTEXT // 2, renderer.describe)
+        return self._vocabulary.encode_prompt(renderer.render(messages, listed, today))
 
-    def prefix(self, row: Row) -> tuple[int, ...]:
-        """The tokens of the instructions and the tool list."""
-        first = next(i for i, message in enumerate(row.messages) if message.role == "assistant")
-        messages, listed, _ = shortlist(row.messages[:first], row.tools, CONTEXT // 2)
-        prefix = self._vocabulary.encode_prompt(self._renderer.prefix(messages, listed))
-        return tuple(prefix[: common_prefix(prefix, self._prompt(row.messages[:first], row.tools)[:-1])])
+    def _written(self, message: Message, native: bool = False) -> list[int]:
+        renderer = self._renderers[native]
+        [turn] = message_turns([message], renderer.profile, renderer.defuse)
+        return self._vocabulary.encode_after(turn["content"])
 
-    def _answer_prompt(self, messages: tuple[Message, ...], tools: Sequence[Tool]) -> list[int] | None:
-        """The prompt on which `Steer` starts an answer again, once the model has chosen not to call."""
-        profile, evidence = self._renderer.profile, Evidence(messages, tools)
-        if profile.steps and tools and answers_best_alone(evidence):
-            return self._prompt(messages, ())
-        if profile.remind and (shown := reminded(evidence)):
-            return self._prompt(shown, tools)
-        return None
+    def _note(self, text: str) -> list[int]:
+        return [*self._vocabulary.encode_after(f"{compact.NOTE} {text}"), self._vocabulary.newline] if text else []
 
-    def lessons(self, row: Row) -> Iterator[Lesson]:
-        for i, message in enumerate(row.messages):
-            if message.role == "assistant":
-                [turn] = plain_turns([message], (), self._renderer.profile, self._renderer.defuse)
-                reply = [*self._vocabulary.encode_after(turn["content"]), self._end]
-                # Taught with no tools in sight, a question back would become the reply to any general question.
-                direct = message.calls or message.text.rstrip().endswith(("?", "？"))
-                again = None if direct else self._answer_prompt(row.messages[:i], row.tools)
-                yield Lesson(self._prompt(row.messages[:i], row.tools), reply[:1] if again else reply)
-                if again:
-                    yield Lesson(again, reply)
+    def reply(self, prompt: list[int], message: Message, note: str = "", native: bool = False) -> Lesson:
+        noted = [] if native else self._note(note)
+        written = self._written(message, native)
+        weights = [1.0] * len(noted) + [1.0 if message.calls else _PROSE] * len(written) + [1.0]
+        weights[0] = weights[len(noted)] = _DECISION
+        return Lesson(prompt, [*noted, *written, self._end], weights)
 
+    def call_check(self, prompt: list[int], calls: Sequence[Call], verdict: str, note: str = "") -> Lesson:
+        """The check that follows the last of `calls`."""
+        written = self._note(note) + self._written(Message("assistant", "", tuple(calls)))
+        return Lesson(prompt + written + self._checks.call.question, [self._checks.call.token(verdict)], [_DECISION])
 
-@dataclass
-class Pack:
-    """Lessons as a tree of tokens. The prefix is its trunk: node `i` of the rest has the number `len(prefix) + i`."""
+    def answer_check(self, prompt: list[int], answer: str, verdict: str, note: str = "") -> Lesson:
+        written = self._note(note) + self._written(Message("assistant", answer))
+        return Lesson(prompt + written + self._checks.answer.question, [self._checks.answer.token(verdict)], [1.5])
 
-    prefix: tuple[int, ...]
-    tokens: list[int] = field(default_factory=list)
-    positions: list[int] = field(default_factory=list)
-    parents: list[int] = field(default_factory=list)  # -1 for a first token
-    targets: list[tuple[int, int]] = field(default_factory=list)  # an index into `tokens`, and the token to follow it
-    _children: dict[tuple[int, int], int] = field(default_factory=dict, repr=False)
-
-    def add(self, lesson: Lesson) -> None:
-        whole = lesson.prompt + lesson.reply
-        shared = common_prefix(list(self.prefix), lesson.prompt[:-1])
-        node = shared - 1
-        for position in range(shared, len(whole) - 1):
-            if (branch := (node, whole[position])) not in self._children:
-                self._children[branch] = len(self.prefix) + len(self.tokens)
-                self.tokens.append(whole[position])
-                self.positions.append(position)
-                self.parents.append(node)
-            node = self._children[branch]
-            if position >= len(lesson.prompt) - 1:
-                self.targets.append((node - len(self.prefix), whole[position + 1]))
+    def lessons(self, row: Row, native: bool = False) -> Iterator[Lesson]:
+        for index, message in enumerate(row.messages):
+            label = row.label(index)
+            if message.role == "assistant" and label.taught:
+                prompt = self.prompt(row.messages[:index], row.tools, row.today, native)
+                yield self.reply(prompt, message, label.note, native)
 
 
-def pack(encoder: Encoder, rows: Sequence[Row], size: int) -> tuple[list[list[Pack]], int]:
-    """For each prefix its packs, of whole rows and about `size` tokens; and how many rows were too long."""
-    packs, skipped = dict[tuple[int, ...], list[Pack]](), 0
+def fits(lesson: Lesson) -> bool:
+    return len(lesson.prompt) + len(lesson.reply) <= CONTEXT
+
+
+def pack(encoder: Encoder, rows: Sequence[Row], size: int) -> tuple[list[Pack], int]:
+    """Packs of whole rows under one tool list, with about `size` tokens beside that; and how many were too long."""
+    packs: list[Pack] = []
+    filling: dict[str, tuple[Pack, int]] = {}  # by tool list, with the length at which it is full
+    skipped = 0
     for row in rows:
         lessons = list(encoder.lessons(row))
-        if any(len(lesson.prompt) + len(lesson.reply) > CONTEXT for lesson in lessons):
+        if not all(map(fits, lessons)):
             skipped += 1
             continue
-        own = packs.setdefault(prefix := encoder.prefix(row), [])
-        if not own or len(own[-1].tokens) >= size:
-            own.append(Pack(prefix))
+        key = compact.tool_list(row.tools)
+        if key not in filling or len(filling[key][0].tokens) >= filling[key][1]:
+            packs.append(Pack())
+            filling[key] = packs[-1], len(lessons[0].prompt) + size
         for lesson in lessons:
-            own[-1].add(lesson)
-    return list(packs.values()), skipped
+            filling[key][0].add(lesson)
+    return packs, skipped

@@ -85,7 +85,7 @@ class World:
             return False
         known = self.examples[call.name]
         if call not in known and len(known) < _ENOUGH:
-            known.append(replace(call, id="", towards=None, result=_shortened(call.result)))
+            known.append(replace(call, id="", result=_shortened(call.result)))
         return True
 
     def _probe(self, entries: Sequence[Any]) -> None:

@@ -95,6 +95,17 @@ class Decoder:
             self._known |= {(*key, *ahead[:offset]): row for offset, row in zip(offsets, rows, strict=True)}
         return self._known[key]
 
+    def aside(self, tokens: Sequence[int]) -> Logits | None:
+        """The logits after `tokens`, which do not join the reply. None if the context has no room for them."""
+        key = tuple(self.tokens)
+        size = len(self.prompt) + len(key)
+        if size + len(tokens) > self.engine.context:
+            return None
+        lengths = [size + len(tokens)] if key in self._known else [size, size + len(tokens)]
+        *here, after = self.engine.evaluate([*self.prompt, *key, *tokens], lengths)
+        self._known.update((key, logits) for logits in here)
+        return after
+
     def pick(self, allowed: NDArray[np.bool_] | list[int], drafter: Drafter | None = None) -> int:
         logits = self.logits(drafter)
         if isinstance(allowed, list):

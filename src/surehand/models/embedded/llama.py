@@ -17,7 +17,7 @@ from ...core.errors import ModelError
 from ...core.files import home
 
 BUILD = "2026.10.11549"
-P, I32, SIZE, BOOL, TEXT = c.c_void_p, c.c_int32, c.c_size_t, c.c_bool, c.c_char_p
+P, I32, I64, SIZE, BOOL, TEXT = c.c_void_p, c.c_int32, c.c_int64, c.c_size_t, c.c_bool, c.c_char_p
 LogCallback = c.CFUNCTYPE(None, c.c_int, TEXT, P)
 AbortCallback = c.CFUNCTYPE(BOOL, P)
 ProgressCallback = c.CFUNCTYPE(BOOL, c.c_float, P)
@@ -64,6 +64,10 @@ class Batch(c.Structure):
     _fields_ = _fields((I32, "n_tokens"), (P, "token embd pos n_seq_id seq_id logits"))
 
 
+class GgufParams(c.Structure):
+    _fields_ = _fields((BOOL, "no_alloc"), (P, "ctx"))
+
+
 _SIGNATURES: dict[str, tuple[Any, ...]] = {  # result, then arguments
     "llama_backend_init": (None,),
     "llama_log_set": (None, LogCallback, P),
@@ -79,6 +83,8 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # result, then arguments
     "llama_model_is_hybrid": (BOOL, P),
     "llama_model_is_recurrent": (BOOL, P),
     "llama_init_from_model": (P, P, ContextParams),
+    "llama_adapter_lora_init": (P, P, TEXT),
+    "llama_set_adapters_lora": (I32, P, P, SIZE, P),
     "llama_free": (None, P),
     "llama_decode": (I32, P, Batch),
     "llama_get_logits_ith": (c.POINTER(c.c_float), P, I32),
@@ -96,6 +102,18 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # result, then arguments
     "llama_vocab_get_add_bos": (BOOL, P),
     "llama_vocab_get_attr": (I32, P, I32),
     "llama_vocab_is_eog": (BOOL, P, I32),
+}
+_GGML_SIGNATURES: dict[str, tuple[Any, ...]] = {
+    "ggml_quantize_chunk": (SIZE, I32, P, P, I64, I64, I64, P),  # type, source, target, start, rows, width, importance
+    "gguf_init_from_file": (P, TEXT, GgufParams),
+    "gguf_free": (None, P),
+    "gguf_find_key": (I64, P, TEXT),
+    "gguf_get_kv_type": (I32, P, I64),
+    "gguf_get_val_str": (TEXT, P, I64),
+    "gguf_find_tensor": (I64, P, TEXT),
+    "gguf_get_data_offset": (SIZE, P),
+    "gguf_get_tensor_offset": (SIZE, P, I64),
+    "gguf_get_tensor_size": (SIZE, P, I64),
 }
 
 
@@ -129,14 +147,18 @@ def _log(level: int, text: bytes, _: Any) -> None:
     logging.getLogger("surehand.llama").debug("%s", line)
 
 
+def _declared(lib: Any, signatures: dict[str, tuple[Any, ...]]) -> Any:
+    for name, (result, *arguments) in signatures.items():
+        function = getattr(lib, name)
+        function.restype, function.argtypes = result, arguments
+    return lib
+
+
 @functools.cache
 def library() -> Any:
     path = library_path()
     try:
-        lib = c.CDLL(str(path))
-        for name, (result, *arguments) in _SIGNATURES.items():
-            function = getattr(lib, name)
-            function.restype, function.argtypes = result, arguments
+        lib = _declared(c.CDLL(str(path)), _SIGNATURES)
     except (OSError, AttributeError) as error:
         fix = f"Delete {path.parent}" if path == native_library() else "Reinstall Surehand"
         if "libgomp" in str(error):
@@ -148,11 +170,8 @@ def library() -> Any:
 
 
 @functools.cache
-def quantizer() -> Any:
-    """`ggml_quantize_chunk(type, source, target, start, rows, row_length, importance)`."""
+def ggml() -> Any:
     lib = library()
     if sys.platform == "win32":  # a DLL does not pass on the symbols of its dependencies
         lib = c.CDLL(str(library_path().with_name("ggml-base.dll")))
-    function = lib.ggml_quantize_chunk
-    function.restype, function.argtypes = SIZE, [I32, P, P, c.c_int64, c.c_int64, c.c_int64, P]
-    return function
+    return _declared(lib, _GGML_SIGNATURES)

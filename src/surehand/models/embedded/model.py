@@ -15,6 +15,7 @@ from ...core.model import Model, Reply, Request
 from ...core.threads import Worker
 
 if TYPE_CHECKING:
+    from ..weights.adapters import Training
     from .engine import Engine
     from .runner import Runner
 
@@ -30,7 +31,10 @@ class _Slot:
 
 
 class EmbeddedModel(Model):
-    """`name` is a preset, a hub repository, a GGUF file or a checkpoint folder. It loads on first use."""
+    """`name` is a preset, a hub repository, a GGUF file or a checkpoint folder. It loads on first use.
+
+    `adapter` is "auto" for the one that ships for these weights, a GGUF file of one, or `None` for the plain model.
+    """
 
     def __init__(
         self,
@@ -46,6 +50,7 @@ class EmbeddedModel(Model):
         drafts: bool = True,
         cache_bytes: int = 2_000_000_000,
         slots: int = 1,
+        adapter: str | os.PathLike[str] | None = "auto",
     ) -> None:
         from ..weights.library import check_name
 
@@ -56,19 +61,26 @@ class EmbeddedModel(Model):
             raise UsageError("Use a context of at least 256, at least 1 thread, top_p in (0, 1] and top_k from 0.")
         if not 1 <= slots <= 32:
             raise UsageError(f"slots must be from 1 to 32, not {slots!r}.")
+        if adapter not in (None, "auto") and not os.path.isfile(os.path.expanduser(adapter)):  # type: ignore[arg-type]
+            raise UsageError(f'There is no adapter at {adapter}. Check the path, or use "auto" or None.')
+        self.adapter = adapter
         self.context, self._threads, self._gpu_layers = context, threads, gpu_layers
         self._sampling, self._options = (temperature, top_p, top_k), (seed, drafts, cache_bytes)
         self._slots, self._runners = [_Slot() for _ in range(slots)], list["Runner"]()
         self._loading, self._choosing = threading.Lock(), threading.Lock()
 
-    def _engines(self) -> list["Engine"]:
+    def _engines(self) -> tuple[list["Engine"], "Training"]:
+        from ..weights.adapters import training_of
         from ..weights.library import fetch
         from .backend import Backend
         from .engine import Batcher
         from .machine import default_threads
 
         threads, slots = self._threads or default_threads(), len(self._slots)
-        return Batcher(Backend(fetch(self.name), self.context, threads, self._gpu_layers, slots)).open(slots)
+        path = fetch(self.name)
+        training = training_of(path, self.adapter)
+        backend = Backend(path, self.context, threads, self._gpu_layers, slots, training.adapter)
+        return Batcher(backend).open(slots), training
 
     def _load(self, slot: int = 0) -> "Runner":
         with self._loading:
@@ -76,9 +88,9 @@ class EmbeddedModel(Model):
                 from .decoder import Sampling
                 from .runner import Runner
 
-                self._runners = [
-                    Runner(engine, Sampling(*self._sampling), *self._options) for engine in self._engines()
-                ]
+                engines, training = self._engines()
+                sampling = Sampling(*self._sampling)
+                self._runners = [Runner(engine, training, sampling, *self._options) for engine in engines]
                 self.context = self._runners[0].engine.context
         return self._runners[slot]
 

@@ -1,6 +1,6 @@
 """Keep the attention cache of the instructions and tools on disk, so that they are read only once.
 
-A file is named `KEY-CRC.kv`. The key covers the weights, the engine build and the tokens.
+A file is named `KEY-CRC.kv`. The key covers the weights, the adapter, the engine build and the tokens.
 """
 
 import hashlib
@@ -37,7 +37,8 @@ def _crc(path: Path) -> str:
 class Prefixes:
     def __init__(self, engine: Engine, budget: int) -> None:
         self._engine, self._budget = engine, budget
-        self._identity = repr((_stamp(engine.path), _stamp(llama.library_path()), engine.settings)) if budget else ""
+        files = filter(None, [engine.path, engine.backend.adapter, llama.library_path()]) if budget else ()
+        self._identity = repr((*map(_stamp, files), engine.settings))
 
     def _key(self, prefix: list[int]) -> str:
         return hashlib.sha256(f"{self._identity}{prefix}".encode()).hexdigest()[:32]

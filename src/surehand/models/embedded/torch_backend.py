@@ -47,7 +47,7 @@ class TokenizerVocabulary(Vocabulary):
 
 
 class TorchBackend:
-    settings, chunk, outputs = (), 256, MAX_OUTPUTS
+    settings, chunk, outputs, adapter = (), 256, MAX_OUTPUTS, None
 
     def __init__(
         self, name: str, context: int, threads: int | None, device: str | None, dtype: str | None, trusted: bool

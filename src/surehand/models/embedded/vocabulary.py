@@ -32,8 +32,6 @@ class Vocabulary(ABC):
                     self.specials[text] = token
         self.ends = {eos, *filter(self._ends_reply, self.specials.values())}
         self.prose[list(self.ends)] = True
-        self.braces = [token for token, piece in enumerate(pieces) if b"{" in piece and piece.lstrip()[:1] in b"{["]
-        """The tokens that open a JSON object."""
         self._marked = set(self.specials.values())
         guide = self._guide([b"\xff" + piece if t in self._marked else piece for t, piece in enumerate(pieces)])
         self._compile = functools.lru_cache(maxsize=64)(functools.partial(LLMatcher, guide, log_level=0))
@@ -46,6 +44,10 @@ class Vocabulary(ABC):
 
     @abstractmethod
     def _tokenize(self, text: str) -> list[int]: ...
+
+    @functools.cached_property
+    def newline(self) -> int:
+        return self.encode("\n")[-1]
 
     def matcher(self, grammar: str) -> LLMatcher:
         return self._compile(grammar).deep_copy()

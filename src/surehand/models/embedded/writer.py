@@ -2,11 +2,9 @@
 
 import codecs
 import functools
-import itertools
 import json
 import re
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 from llguidance import LLMatcher
@@ -16,12 +14,16 @@ from ...core.messages import Call, current_turn, files_of
 from ...core.model import Request
 from ...core.schema import Schema
 from ...core.tools import Tool
+from ...formats.compact import NOTE
 from ...formats.grammar import json_rules, literal, with_files
 from ...formats.profiles import Interpreter, Profile
 from .decoder import Cut, Decoder, Draft, softmax
 from .drafts import Sources, likely_tool
 
 _OPEN_VALUE = re.compile(r'(?:[:,] |\[)(")((?:[^"\\]|\\.)+)$|: (-?[\d.]+)$')
+_IN_FREE_TEXT = re.compile(rb'(?:[:,] |\[)"(?:[^"\\]|\\.)*[ \x80-\xff](?:[^"\\]|\\.)*$')
+_LOOK_BACK = 4096  # bytes
+_MAX_NOTE = 40  # tokens
 
 
 @functools.lru_cache(maxsize=1024)
@@ -45,7 +47,8 @@ class Writer:
         self.opening = vocabulary.encode_after(profile.head("x"))[0]
         """The token that starts a call."""
         self.sureness = 1.0
-        """The chance of the least likely choice between tools so far."""
+        """The chance of the least likely decision so far: whether to call, and which tool."""
+        self._noted = 0  # tokens of the note
         self.calling = False
         """Whether the last prose stopped because a call starts."""
 
@@ -55,22 +58,36 @@ class Writer:
     def _start_of(self, tool: Tool) -> str:
         return interpreter.opening if (interpreter := self._interpreter(tool)) else self.profile.head(tool.name)
 
-    def chance_of_call(self) -> float:
-        """How likely the model finds it that a call starts here."""
-        return float(softmax(self.decoder.logits(self._draft_call))[self.opening])
+    def note(self) -> str:
+        """The line that the model may write to itself before its step. It never joins the conversation."""
+        vocabulary, decoder = self._vocabulary, self.decoder
+        mark = vocabulary.encode_after(NOTE)
+        if self._first_token(mark[0]) != mark[0]:
+            return ""
+        decoder.push(mark)
+        while len(decoder.tokens) < _MAX_NOTE:
+            token = decoder.pick(vocabulary.prose)
+            if token in vocabulary.ends or b"\n" in vocabulary.pieces[token]:
+                break
+            decoder.push([token])
+        decoder.push([vocabulary.newline])
+        self._noted = len(decoder.tokens)
+        return vocabulary.join(decoder.tokens).decode(errors="ignore")
 
-    def word(self, words: Sequence[str]) -> str:
-        """Write one of these words, as a line of its own."""
-        return words[self._one_of([self._vocabulary.encode_after(f"{word}\n") for word in words])]
+    def _first_token(self, *also: int) -> int:
+        allowed = self._vocabulary.prose.copy()
+        allowed[[self.opening, *also]] = True
+        return self.decoder.pick(allowed, self._draft_call)
 
     def starts_call(self) -> bool:
-        allowed = self._vocabulary.prose.copy()
-        allowed[self.opening] = True
-        return self.decoder.pick(allowed, self._draft_call) == self.opening
+        starts = self._first_token() == self.opening
+        chance = float(softmax(self.decoder.logits())[self.opening])
+        self.sureness = min(self.sureness, chance if starts else 1 - chance)
+        return starts
 
     def another_call(self) -> bool:
         """After a call: whether the model goes on with one more. If so, the line break is written."""
-        newline = self._vocabulary.encode("\n")[-1]
+        newline = self._vocabulary.newline
         token = self.decoder.pick([*self._vocabulary.ends, newline, self.opening])
         if token == newline:
             self.decoder.push([newline])
@@ -94,42 +111,27 @@ class Writer:
         self.decoder.push(texts[left[0]][depth:])
         return left[0]
 
-    def arguments(self, tool: Tool) -> tuple[Call, dict[str, float]]:
-        """The call, and for each argument the chance of the least likely token in its value."""
+    def arguments(self, tool: Tool) -> Call:
         start = len(self.decoder.tokens)
         for attempt in range(3):
             try:
                 text = self._constrained(self._matcher(tool, attempt), self.profile.tail)
                 if self._interpreter(tool):
-                    return Call(tool.name, {"code": text.rpartition("```")[0].removesuffix("\n")}), {}
-                arguments = json.JSONDecoder().raw_decode(text.lstrip())[0]
-                return Call(tool.name, arguments), self._certainty(start, arguments)
+                    return Call(tool.name, {"code": text.rpartition("```")[0].removesuffix("\n")})
+                return Call(tool.name, json.JSONDecoder().raw_decode(text.lstrip())[0])
             except _TooHard:
                 self.decoder.rewind(start)
         raise Cut
 
-    def choose(self, tool: Tool, options: dict[str, list[Any]]) -> Call:
-        """The call with one of the listed values for each argument."""
-        if all(len(values) == 1 for values in options.values()):
-            return Call(tool.name, {name: values[0] for name, values in options.items()})
-        properties = {name: {"enum": values} for name, values in options.items()}
-        narrowed = {"type": "object", "properties": properties, "required": list(options)}
-        return self.arguments(Tool(tool.name, "", narrowed))[0]
-
-    def _certainty(self, start: int, arguments: dict[str, Any]) -> dict[str, float]:
-        tokens, pieces = self.decoder.tokens[start:], self._vocabulary.pieces
-        ends, written = (
-            list(itertools.accumulate(len(pieces[token]) for token in tokens)),
-            self._vocabulary.join(tokens),
-        )
-        found = {}
-        for name, value in arguments.items():
-            key, text = (json.dumps(part, ensure_ascii=False).encode(errors="replace") for part in (name, value))
-            first = written.find(key + b": ") + len(key) + 2 + isinstance(value, str)
-            last = first + len(text) - 2 * isinstance(value, str)
-            inside = [i for i, end in enumerate(ends) if end > first and end - len(pieces[tokens[i]]) < last]
-            found[name] = min((self.decoder.chances.get(start + i, 1.0) for i in inside), default=1.0)
-        return found
+    def certainty(self, start: int) -> float:
+        """The chance of the least likely choice since token `start`. Free text has many right wordings, so a choice
+        after the first word of a string does not count."""
+        least, written = 1.0, b""
+        for position, token in enumerate(self.decoder.tokens[start:], start):
+            if not _IN_FREE_TEXT.search(written + self._vocabulary.pieces[token][:1]):
+                least = min(least, self.decoder.chances.get(position, 1.0))
+            written = written[-_LOOK_BACK:] + self._vocabulary.pieces[token]
+        return least
 
     def data(self, schema: Schema) -> str:
         for attempt in range(3):
@@ -140,15 +142,15 @@ class Writer:
                 self.decoder.rewind(0)
         raise Cut
 
-    def prose(self, may_call: bool, in_words: bool = False) -> Iterator[str]:
+    def prose(self, may_call: bool) -> Iterator[str]:
         """Free text, up to the reply's end or the start of a call. Pieces hold whole characters."""
         vocabulary, decoder = self._vocabulary, self.decoder
         utf8 = codecs.getincrementaldecoder("utf-8")("ignore")
-        written = utf8.decode(vocabulary.join(decoder.tokens))
+        written = utf8.decode(vocabulary.join(decoder.tokens[self._noted :]))
         while True:
             allowed = vocabulary.prose.copy()
             if not written.strip():
-                allowed[[self.opening, *vocabulary.ends, *(vocabulary.braces if in_words else ())]] = False
+                allowed[[self.opening, *vocabulary.ends]] = False
             elif may_call:
                 allowed[self.opening] = True
             token = decoder.pick(allowed, lambda: self._chosen(self._sources.prose(written))[:7])  # noqa: B023

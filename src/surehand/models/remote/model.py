@@ -9,10 +9,24 @@ from urllib.parse import unquote, urlsplit
 
 from ...core.errors import UsageError
 from ...core.events import Notice
+from ...core.messages import Message
 from ...core.model import Model, Reply, Request
+from ...formats.compact import date_line
 
 if TYPE_CHECKING:
     from .client import Client
+
+
+def _dated(request: Request) -> Request:
+    """Only with tools, since a system message replaces the one that a server may have of its own."""
+    if not (request.today and request.tools):
+        return request
+    first, *rest = request.messages
+    line = date_line(request.today)
+    head = (
+        [replace(first, text=f"{first.text}\n\n{line}")] if first.role == "system" else [Message("system", line), first]
+    )
+    return replace(request, messages=(*head, *rest))
 
 
 class RemoteModel(Model):
@@ -72,6 +86,6 @@ class RemoteModel(Model):
     async def generate(self, request: Request) -> AsyncIterator[str | Notice | Reply]:
         await self.load()
         assert self._client
-        async with aclosing(self._client.generate(request)) as items:
+        async with aclosing(self._client.generate(_dated(request))) as items:
             async for item in items:
                 yield item

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ...core.errors import ModelError
 from ...core.files import atomic, explain_disk_errors, require_space
 from ...core.threads import checkpoint
-from ..embedded.llama import quantizer
+from ..embedded.llama import ggml
 from .families import family_of, head_size, read_json, rope_factors, write_shape, write_vocabulary
 from .progress import progress
 from .safetensors import Tensor, list_tensors
@@ -75,11 +75,11 @@ def _encode(tensor: Tensor, kind: Any, head: int, permute: bool) -> Iterator[NDA
             yield rows
             continue
         packed = np.empty(_size(rows.shape, kind), np.uint8)
-        quantizer()(int(kind), rows.ctypes.data, packed.ctypes.data, 0, *rows.shape, None)
+        ggml().ggml_quantize_chunk(int(kind), rows.ctypes.data, packed.ctypes.data, 0, *rows.shape, None)
         yield packed
 
 
-def convert(folder: Path, target: Path, quant: str | None = None) -> None:
+def convert(folder: Path, target: Path, quant: str | None = None, metadata: dict[str, str] | None = None) -> None:
     config = read_json(folder / "config.json")
     family = family_of(config)
     try:
@@ -91,6 +91,8 @@ def convert(folder: Path, target: Path, quant: str | None = None) -> None:
         writer.add_name(folder.name)
         writer.add_file_type(gguf.LlamaFileType[_FILE_TYPES[quant]])
         writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
+        for key, value in (metadata or {}).items():
+            writer.add_string(key, value)
         write_shape(writer, config)
         write_vocabulary(writer, folder, config)
     except (KeyError, IndexError, ValueError) as error:

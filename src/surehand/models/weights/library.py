@@ -19,7 +19,9 @@ if TYPE_CHECKING:
 
 _REPO = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]+))?")
 _PREFERRED = ("Q4_K_M", "Q4_0", "Q4_K_S", "Q5_K_M", "Q8_0", "F16", "")
-_CHECKPOINT = re.compile(r"model.*\.safetensors|config\.json|tokenizer(_config)?\.json|chat_template\.jinja")
+_CHECKPOINT = re.compile(
+    r"model.*\.safetensors(\.index\.json)?|config\.json|tokenizer(_config)?\.json|chat_template\.jinja"
+)
 log = logging.getLogger("surehand")
 
 
@@ -172,7 +174,9 @@ def fetch_checkpoint(name: str) -> Path:
     repo = (PRESETS[name].sources[-1] if name in PRESETS else name).partition(":")[0]
     folder = _folder(f"{repo}:checkpoint")
     with _locked(folder):
-        if not (whole := folder / "whole").exists():
+        whole = folder / "whole"
+        loads = (folder / "model.safetensors").exists() or (folder / "model.safetensors.index.json").exists()
+        if not (whole.exists() and loads):
             if not _download_checkpoint(list_files(repo), folder):
                 raise ModelError(f"{repo} has no safetensors weights. Name the repository of the checkpoint.")
             whole.touch()

@@ -7,7 +7,14 @@ _MODULES = (*_READERS, "onnx", "onnxruntime", "snowballstemmer", "tokenizers")
 
 CATALOGUE: list[Listing | Alias] = [
     *(
-        Listing(name, f"{__package__}.tools:make_{name}", extra="documents", modules=_MODULES, checked="real")
+        Listing(
+            name,
+            f"{__package__}.tools:make_{name}",
+            extra="documents",
+            modules=_MODULES,
+            checked="real",
+            exposure="private",
+        )
         for name in ("documents", "find_document")
     ),
     *(Alias(name, "documents") for name in ("retrieval", "doc_parser", "hybrid_search", "vector_search")),

@@ -18,7 +18,14 @@ class _Isolated(Listing):
 
 
 CATALOGUE: list[Listing | Alias] = [
-    _Isolated("python", f"{_HERE}.python:make_python", extra="data", modules=("pandas", "matplotlib"), checked="real"),
+    _Isolated(
+        "python",
+        f"{_HERE}.python:make_python",
+        extra="data",
+        modules=("pandas", "matplotlib"),
+        checked="real",
+        exposure="private",
+    ),
     *(
         Alias(name, "python")
         for name in (
@@ -32,13 +39,13 @@ CATALOGUE: list[Listing | Alias] = [
     Alias("pal-colored-objects", "object_puzzle"),
     Listing("math_question", f"{_HERE}.maths:make_math_question", checked="real"),
     Alias("llm-math", "math_question"),
-    _Isolated("terminal", f"{_HERE}.terminal:make_terminal", checked="real"),
+    _Isolated("terminal", f"{_HERE}.terminal:make_terminal", checked="real", exposure="private"),
     Alias("shell", "terminal"),
-    *(Listing(name, f"{_HERE}.files:make_{name}", checked="real") for name in _FILES),
+    *(Listing(name, f"{_HERE}.files:make_{name}", checked="real", exposure="private") for name in _FILES),
     Alias("list_directory", "list_files"),
     Alias("file_search", "search_files"),
     Alias("file_delete", "delete_file"),
-    Listing("sql", f"{_HERE}.sql:make_sql", checked="real"),
+    Listing("sql", f"{_HERE}.sql:make_sql", checked="real", exposure="private"),
     Alias("sql_db_query", "sql"),
     Listing("human", f"{_HERE}.waiting:make_human", checked="real"),
     Listing("sleep", f"{_HERE}.waiting:make_sleep", checked="real"),

@@ -1,10 +1,16 @@
 """The names of this area."""
 
 from ...core.registry import Alias, Listing
+from ...core.tools import Exposure
+
+_SEARCHES = ("web_search", "wikipedia", "arxiv", "pubmed", "news", "podcasts")
 
 
 def _listing(name: str, target: str, *keys: str, extra: str = "", module: str = "") -> Listing:
-    return Listing(name, f"surehand.toolbox.web.{target}", keys, extra, (module,) if module else (), "stand-in")
+    exposure: Exposure | None = "request" if target.startswith("pages:") else "search" if name in _SEARCHES else None
+    return Listing(
+        name, f"surehand.toolbox.web.{target}", keys, extra, (module,) if module else (), "stand-in", exposure
+    )
 
 
 def _through(tool: str, provider: str, keys: tuple[str, ...], *names: str, retired: str = "") -> list[Alias]:

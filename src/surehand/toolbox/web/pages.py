@@ -144,7 +144,7 @@ def _make_http(
         function,
         description=f"Send an HTTP {method} request to a URL and return the reply.",
         effects="read" if method == "GET" else "write",
-        approval=method != "GET",
+        approval=method != "GET" or None,
         timeout=timeout,
     )
 

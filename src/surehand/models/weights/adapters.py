@@ -1,0 +1,60 @@
+"""Find the general adapter for a GGUF file, by its weights and not by its name."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...core.errors import UsageError
+from ...formats import compact
+from ..embedded.header import read_header
+
+SHIPPED = Path(__file__).with_name("general")
+BASE, FORMAT, CHECKED = "surehand.base", "surehand.format", "surehand.checked"  # keys in a GGUF file
+TUNED = "merged"  # the `general.name` of what `surehand tune` exports
+_NORMS = ("blk.0.attn_norm.weight", "blk.1.ffn_norm.weight", "output_norm.weight")
+
+Choice = str | os.PathLike[str] | None
+
+
+@dataclass(frozen=True)
+class Training:
+    """What a model has been taught, by an adapter or in its own weights."""
+
+    adapter: Path | None = None
+    compact: bool = False  # it knows the format of `formats/compact.py`
+    checked: bool = False  # and that format's checks
+
+
+def fingerprint(gguf: Path) -> str:
+    """Quantisation leaves the norms as they are, so every GGUF file of the same weights gives the same."""
+    header = read_header(gguf, ("general.architecture",), _NORMS)
+    return hashlib.sha256(repr(header).encode()).hexdigest()[:16]
+
+
+def _training(file: Path, adapter: Path | None) -> Training:
+    values = read_header(file, (FORMAT, CHECKED))
+    if values.get(FORMAT, str(compact.VERSION)) != str(compact.VERSION):
+        raise UsageError(f"{file} was trained by a newer Surehand, on another prompt format. Upgrade Surehand.")
+    return Training(adapter, FORMAT in values, CHECKED in values)
+
+
+def _shipped_for(gguf: Path) -> Path | None:
+    if read_header(gguf, ("general.name",)).get("general.name") == TUNED:  # it has its base's norms
+        return None
+    own = fingerprint(gguf)
+    return next((file for file in sorted(SHIPPED.glob("*.gguf")) if read_header(file, (BASE,)).get(BASE) == own), None)
+
+
+def training_of(gguf: Path, choice: Choice) -> Training:
+    """`choice` is "auto", an adapter's file, or None for the plain model."""
+    if choice is None or choice == "auto":
+        adapter = _shipped_for(gguf) if choice else None
+        return _training(adapter or gguf, adapter)
+    adapter = Path(choice).expanduser()
+    values = read_header(adapter, ("general.type", BASE))
+    if values.get("general.type") != "adapter":
+        raise UsageError(f"{adapter} is no adapter in GGUF format. Name one that `surehand tune --general` made.")
+    if values.get(BASE, own := fingerprint(gguf)) != own:
+        raise UsageError(f"{adapter} was trained on other weights than {gguf}. Name the model that it is for.")
+    return _training(adapter, adapter)

@@ -1,0 +1,230 @@
+"""A Transformers model with LoRA weights, arranged to train quickly on a CPU. Importing this imports torch."""
+
+import ctypes
+import math
+import platform
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ..core.errors import ModelError
+from ..core.extras import require
+from .lora import SCALE
+from .packs import Pack
+
+torch: Any = require("torch", "tune")
+transformers: Any = require("transformers", "tune")
+
+_BLOCK = 128  # tokens that attend together
+_M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # of glibc's mallopt
+
+
+def load_base(checkpoint: Path, dtype: Any, **options: Any) -> Any:
+    try:
+        return transformers.AutoModelForCausalLM.from_pretrained(checkpoint, dtype=dtype, **options)
+    except (OSError, ValueError) as error:
+        raise ModelError(f"Cannot load {checkpoint} ({error}). Download the checkpoint again.") from error
+
+
+def _dtype(device: Any) -> Any:
+    """Without instructions for it, bfloat16 is many times slower than float32."""
+    if device.type == "cuda":
+        return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
+    return torch.bfloat16 if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() else torch.float32
+
+
+class _Fused:
+    """A function that is compiled once `enabled` is set. That takes a minute, so only long trainings do it."""
+
+    enabled = False
+
+    def __init__(self, function: Callable[..., Any]) -> None:
+        self._plain = function
+        self._compiled: Any = None
+
+    def __call__(self, *tensors: Any) -> Any:
+        if not _Fused.enabled:
+            return self._plain(*tensors)
+        self._compiled = self._compiled or torch.compile(self._plain, dynamic=True)
+        return self._compiled(*tensors)
+
+
+@_Fused
+def _to_int8(x: Any, factors: Any) -> tuple[Any, Any]:
+    x = x.float() * factors
+    step = x.abs().amax(-1, keepdim=True).clamp_min(1e-30) / 127
+    return (x / step).round().to(torch.int8), step
+
+
+@_Fused
+def _from_int32(product: Any, step: Any, factors: Any, dtype: Any) -> Any:
+    return (product * step * factors).to(dtype)
+
+
+@_Fused
+def _rms_norm(x: Any, weight: Any, epsilon: Any) -> Any:
+    wide = x.float()
+    return (wide * torch.rsqrt(wide.square().mean(-1, keepdim=True) + epsilon) * weight).to(x.dtype)
+
+
+@_Fused
+def _losses(logits: Any, targets: Any) -> Any:
+    return torch.nn.functional.cross_entropy(logits.float(), targets, reduction="none")
+
+
+class _Product(torch.autograd.Function):  # type: ignore[misc]
+    """`x @ (W + SCALE * B @ A).T`, with no gradient for W."""
+
+    @staticmethod
+    def forward(context: Any, x: Any, layer: "Linear", a: Any, b: Any) -> Any:
+        a, b = a.to(x.dtype), (SCALE * b).to(x.dtype)
+        low = x @ a.T
+        context.layer = layer
+        context.save_for_backward(x, a, b, low)
+        return layer.frozen(x).addmm_(low, b.T)
+
+    @staticmethod
+    def backward(context: Any, gradient: Any) -> Any:
+        x, a, b, low = context.saved_tensors
+        back = gradient @ b
+        to_x = context.layer.transposed(gradient).addmm_(back, a) if context.needs_input_grad[0] else None
+        return to_x, None, (back.T @ x).float(), SCALE * (low.T @ gradient).T.float()
+
+
+class Linear(torch.nn.Module):  # type: ignore[misc]
+    """A frozen linear layer. One of rank 0 does not learn, and must lie below all that do."""
+
+    def __init__(self, base: Any, rank: int) -> None:
+        super().__init__()
+        self.matrix, self.bias = base.weight.data, base.bias
+        self.rank = rank
+        self.quantise_next = False
+        if rank:
+            outputs, inputs = self.matrix.shape
+            start = torch.randn(rank, inputs) / math.sqrt(3 * inputs)
+            self.lora_A = torch.nn.Parameter(start.to(self.matrix.device))
+            self.lora_B = torch.nn.Parameter(torch.zeros(outputs, rank, device=self.matrix.device))
+
+    def _quantise(self, x: Any) -> None:
+        """A few input channels are huge. Half of their size moves into the weights, as in SmoothQuant."""
+        weight = self.matrix.float()
+        sizes = x[1:].float().abs().amax(0)  # the first token is far larger than any other
+        sizes = sizes.clamp_min(sizes.median())
+        self.inward = (weight.abs().amax(0).clamp_min(1e-5) / sizes).sqrt()
+        weight /= self.inward
+        self.outward = weight.abs().amax(1).clamp_min(1e-30) / 127
+        self.matrix = (weight / self.outward[:, None]).round_().to(torch.int8)
+        self.quantise_next = False
+
+    def frozen(self, x: Any) -> Any:
+        if self.quantise_next:
+            self._quantise(x)
+        if self.matrix.dtype != torch.int8:
+            return x @ self.matrix.T
+        small, step = _to_int8(x.data, self.inward)
+        return _from_int32(torch._int_mm(small, self.matrix.T), step, self.outward, x.dtype)
+
+    def transposed(self, gradient: Any) -> Any:
+        if self.matrix.dtype != torch.int8:
+            return gradient @ self.matrix
+        small, step = _to_int8(gradient.contiguous().data, self.outward)
+        return _from_int32(torch._int_mm(small, self.matrix), step, self.inward, gradient.dtype)
+
+    def forward(self, x: Any) -> Any:
+        flat = x.flatten(0, -2)
+        result = _Product.apply(flat, self, self.lora_A, self.lora_B) if self.rank else self.frozen(flat)
+        result = result.view(*x.shape[:-1], -1)
+        return result if self.bias is None else result + self.bias
+
+
+class _Norm(torch.nn.Module):  # type: ignore[misc]
+    def __init__(self, base: Any) -> None:
+        super().__init__()
+        self._weight, self._epsilon = base.weight.data, torch.tensor(base.variance_epsilon)
+
+    def forward(self, x: Any) -> Any:
+        return _rms_norm(x.flatten(0, -2), self._weight, self._epsilon).view(x.shape)
+
+
+def _blocks(pack: Pack, dtype: Any, device: Any) -> list[tuple[Any, Any]]:
+    """For each block of tokens: the ancestors of any of them, and a mask that leaves each token its own."""
+    seen = torch.eye(len(pack.tokens), dtype=torch.bool)
+    for node, parent in enumerate(pack.parents):
+        if parent >= 0:
+            seen[node] |= seen[parent]
+    blocks = []
+    for rows in seen.split(_BLOCK):
+        keys = rows.any(0).nonzero()[:, 0]
+        mask = torch.zeros(len(rows), len(keys), dtype=dtype).masked_fill(~rows[:, keys], -math.inf)
+        blocks.append((keys.to(device), mask.to(device)))
+    return blocks
+
+
+def _attend(_: Any, query: Any, key: Any, value: Any, __: Any, scaling: float, blocks: Any, **___: Any) -> Any:
+    """Plain products: on a CPU, the fused kernel's backward pass is three times slower."""
+    groups, size = key.shape[1], key.shape[3]
+    key, value, parts = key[0].contiguous(), value[0].contiguous(), []
+    for rows, (keys, mask) in zip((query[0] * scaling).split(_BLOCK, 1), blocks, strict=True):
+        scores = rows.reshape(groups, -1, size) @ key.index_select(1, keys).transpose(1, 2)
+        weights = (scores.view(-1, *mask.shape) + mask).softmax(-1)
+        mixed = weights.view(groups, -1, len(keys)) @ value.index_select(1, keys)
+        parts.append(mixed.view(rows.shape).transpose(0, 1))
+    return torch.cat(parts)[None], None
+
+
+transformers.AttentionInterface.register("surehand-tree", _attend)
+
+
+class Network(torch.nn.Module):  # type: ignore[misc]
+    """Called on a pack, it gives the loss at each target. The top `layers` learn."""
+
+    def __init__(self, checkpoint: Path, device: Any, rank: int, layers: int | None, dtype: Any = None) -> None:
+        super().__init__()
+        self._device, self._dtype = device, dtype or _dtype(device)
+        self.model = load_base(checkpoint, self._dtype, attn_implementation="surehand-tree").to(device)
+        self.model.requires_grad_(False)
+        stack = self.model.model.layers
+        for number, layer in enumerate(stack):
+            learns = layers is None or number >= len(stack) - layers
+            for name, part in list(layer.named_modules()):
+                if type(part) is torch.nn.Linear:
+                    layer.set_submodule(name, Linear(part, rank if learns else 0))
+                elif type(part).__name__.endswith("RMSNorm"):
+                    layer.set_submodule(name, _Norm(part))
+
+    @property
+    def weights(self) -> dict[str, Any]:
+        """Those that learn, as in `model.layers.0.mlp.up_proj.lora_A`."""
+        return {name: weight for name, weight in self.model.named_parameters() if weight.requires_grad}
+
+    def speed_up(self, sample: Pack) -> None:
+        """For a long training on a CPU. Products of 8-bit integers are twice as fast as those of bfloat16."""
+        if self._device.type != "cpu":
+            return
+        if platform.libc_ver()[0] == "glibc":  # or page faults take a third of the time
+            ctypes.CDLL(None).mallopt(_M_MMAP_MAX, 0)
+            ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, -1)
+        _Fused.enabled = bool(shutil.which("g++"))
+        torch._dynamo.config.recompile_limit = 64  # each layout of a tensor takes one
+        if _Fused.enabled and torch.cpu._is_vnni_supported():
+            for part in self.modules():
+                if isinstance(part, Linear):
+                    part.quantise_next = True
+            with torch.no_grad():
+                self.logits(sample)
+
+    def logits(self, pack: Pack) -> Any:
+        def tensor(values: Any) -> Any:
+            return torch.tensor(values, device=self._device)
+
+        hidden = self.model.model(
+            input_ids=tensor([pack.tokens]),
+            position_ids=tensor([pack.positions]),
+            use_cache=False,
+            blocks=_blocks(pack, self._dtype, self._device),
+        ).last_hidden_state[0, tensor([target.node for target in pack.targets])]
+        return self.model.lm_head(hidden / getattr(self.model.config, "logits_scaling", 1))
+
+    def forward(self, pack: Pack) -> Any:
+        return _losses(self.logits(pack), torch.tensor([t.token for t in pack.targets], device=self._device))
