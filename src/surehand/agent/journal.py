@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from ..core.errors import StaleDecision, StoreError
 from ..core.events import Ended, Event, Status, Text, for_showing
-from ..core.run import Run
+from ..core.run import Lease, Run
 from ..core.threads import resolved, uninterrupted
 from .loop import Loop
 
@@ -26,13 +26,16 @@ class Journal:
     def __init__(self, agent: "Agent", run: Run, take_over: bool = False) -> None:
         """`take_over` is for a worker that has been told that the last one is dead."""
         self._agent, self._run, self._watchers = agent, run, list(agent.on_event)
-        self._lease, self._take_over = os.urandom(8).hex(), take_over
+        self._store, self._lease = agent.store, Lease(force=take_over)
         self._position = len(run.events)  # the log's length when this writer read it
-        self._store, self._holds = agent.store, False
         if agent.tracing or (agent.tracing is None and os.environ.get("SUREHAND_TRACING") == "1"):
             from .tracing import watch
 
             self._watchers.insert(0, watch(agent, run))
+
+    @property
+    def _holds(self) -> bool:
+        return self._run._lease is self._lease
 
     async def log(self, event: Event) -> Event:
         """The event as it may be shown."""
@@ -46,29 +49,29 @@ class Journal:
     def _claim(self) -> None:
         """Within this process. The store's lease does the same between processes."""
         run = self._run
-        if run._is_going or len(run.events) != self._position:
+        if run._lease or len(run.events) != self._position:
             raise StaleDecision(f"Run {run.id} is going on, or has gone on meanwhile. Look at it again.")
-        self._holds = run._is_going = True
+        run._lease = self._lease
 
     async def _take(self) -> None:
         """Hold a run whose first event another writer has logged."""
         self._claim()
         if self._store:
-            await uninterrupted(functools.partial(self._store._take, self._run, self._lease, self._take_over))
+            await uninterrupted(functools.partial(self._store._hold, self._run, self._lease))
 
     async def _append(self, event: Event) -> None:
-        run, is_first = self._run, not self._holds
-        if is_first:
+        run = self._run
+        if not self._holds:
             self._claim()
 
         def appended() -> None:
             run._append(event)
             if isinstance(event, Ended):
-                self._holds = run._is_going = False
+                run._lease = None
 
         if not self._agent.store:
             return appended()
-        write = functools.partial(self._agent.store._write, run, event, self._lease, is_first, self._take_over)
+        write = functools.partial(self._agent.store.append, run, event)
         try:
             await uninterrupted(write, appended)
         except (StoreError, StaleDecision):
@@ -79,9 +82,9 @@ class Journal:
         """Let go of the run without ending it."""
         if not self._holds:
             return
-        self._holds = self._run._is_going = False
+        self._run._lease = None
         if self._store:
-            await uninterrupted(functools.partial(self._store._leases.release, self._lease))
+            await uninterrupted(functools.partial(self._store._leases.release, self._lease.token))
 
     async def advance(self, first: Sequence[Event] = ()) -> AsyncGenerator[Event, None]:
         """Log `first`, then run the loop until the end or a pause."""

@@ -54,7 +54,7 @@ async def _as_it_stands(agent: "Agent", after: Any) -> Any:
 
 def _cancel(earlier: Run) -> None:
     """The new turn is told that the open calls did not run. A store records the same with that turn's first event."""
-    if earlier._is_going:
+    if earlier._lease:
         raise UsageError(f"Run {earlier.id} is still going. Wait for its end or stop it, and then ask again.")
     earlier._append(Ended("cancelled", SUPERSEDED, "", earlier))
 

@@ -49,6 +49,15 @@ class Live:
     state: dict[Any, Any] = field(default_factory=dict)  # of tools, and of toolkits by their `id`
 
 
+@dataclass
+class Lease:
+    """A writer's claim on a run."""
+
+    force: bool = False  # the last holder is known to have given up
+    token: str = field(default_factory=lambda: os.urandom(8).hex())
+    taken: bool = False  # the store has it
+
+
 class Tally:
     """What the loop asks at each step about the messages in the log."""
 
@@ -97,7 +106,7 @@ class Run:
         self._parent_events = len(earlier.events) if earlier else 0
         self._cancels = bool(earlier and open_calls(earlier._messages) and earlier.reason != SUPERSEDED)
         self._request_key: str | None = None  # a store takes one run for each key and owner
-        self._is_going = False
+        self._lease: Lease | None = None  # set while this process carries the run on
         self._shown: str | None = None
         self._setup: dict[str, Any] = {}  # what the command line or the server needs to make its agent again
         self._children: dict[str, Run] = {}  # all three by call id

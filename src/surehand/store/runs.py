@@ -10,7 +10,7 @@ from ..core.errors import StaleDecision, UsageError
 from ..core.events import CallStarted, Ended, Event, Nested, Said
 from ..core.files import home
 from ..core.messages import open_calls
-from ..core.run import SUPERSEDED, Run
+from ..core.run import SUPERSEDED, Lease, Run
 from .database import Conflict, Database, Duplicate
 from .leases import Leases
 from .turns import Turns, damaged, start_of
@@ -53,29 +53,30 @@ class Store:
 
     def append(self, run: Run, event: Event) -> None:
         """Write the event that comes next in the run's log. Of two writers, the second gets a `StoreError`."""
-        self._write(run, event)
-
-    def _write(self, run: Run, event: Event, lease: str = "", takes: bool = False, force: bool = False) -> None:
-        """A writer `takes` its lease with its first event, and loses it with the run's end."""
+        lease = run._lease  # its holder takes it with its first event, and loses it with the run's end
         try:
             with self._database.transaction(flush=_precedes_effect(event)):
                 if not run.events:
                     self._create(run, event.message.text if isinstance(event, Said) else "")
-                elif takes:
+                elif lease and not lease.taken:
                     self._check_is_latest(run)
                 self._insert(run, event)
-                if takes:
-                    self._leases.take(lease, "run", run.id, run.conversation, force)
+                if lease and not lease.taken:
+                    self._take(run, lease)
                 if lease and isinstance(event, Ended):
-                    self._leases.release(lease)
+                    self._leases.release(lease.token)
         except Duplicate as error:
             if not run.events and run._request_key:
                 raise Conflict("A run with this key was started meanwhile.") from error
             raise Conflict(f"Run {run.id} was carried on or deleted elsewhere. Load it again by its id.") from error
 
-    def _take(self, run: Run, lease: str, force: bool) -> None:
+    def _take(self, run: Run, lease: Lease) -> None:
+        self._leases.take(lease.token, "run", run.id, run.conversation, lease.force)
+        lease.taken = True
+
+    def _hold(self, run: Run, lease: Lease) -> None:
         with self._database.transaction():
-            self._leases.take(lease, "run", run.id, run.conversation, force)
+            self._take(run, lease)
 
     def _insert(self, run: Run, event: Event) -> None:
         row = [run.id, len(run.events), json.dumps(event.to_dict())]
