@@ -11,15 +11,15 @@ from surehand.agent.toolset import Toolset
 from surehand.cli import main
 from surehand.core.messages import finished_calls
 from surehand.models import Reply, ScriptedModel
-from surehand.policy.clues import is_code
 from surehand.store import Store
 from surehand.tuning import prove
 from surehand.tuning.data import Order, make_rows
 from surehand.tuning.phrases import Route, _mislabels
+from surehand.tuning.readback import NOTHING
 from surehand.tuning.rows import read_rows, stored_rows
 from surehand.tuning.tables import table_entries
 from surehand.tuning.teacher import Teacher
-from surehand.tuning.values import leaves
+from surehand.tuning.values import is_code, leaves
 from surehand.tuning.wording import TASKS as PROMPTS
 from surehand.tuning.world import Link, World
 
@@ -55,8 +55,28 @@ def lock_bike(bike_id: str, cause: Literal["stolen", "broken"]) -> dict:
 STYLES = ["Please {}.", "Now {}!", "I need you to {}.", "Could you {}?", "Quick, {}.", "Kindly {}."]
 
 
+def judge(task, question):
+    """The scripted teacher's answer to a question with fixed options."""
+    *listed, last = question.split("\n")
+    if task == "effects":
+        return "changes" if re.match("lock|walk|cancel|refund", question) else "reads"
+    if task == "role":
+        name = last.split()[1]
+        return "identifier" if name.endswith("id") else "text" if name in ("q", "query") else "name"
+    if task == "failure":
+        return "failed" if "Never heard" in question else "succeeded"
+    if task == "choice":
+        return "stolen" if "thief" in last else NOTHING
+    if "Lock B-17" in last:
+        return "lock_bike"
+    tools = [line.partition(": ") for line in listed]
+    return next((name for name, _, about in tools if about.lower().rstrip(".")[:60] in last), NOTHING)
+
+
 def teach(task, question):
     """A teacher with no imagination, that also writes a line with an invented number."""
+    if task in ("effects", "role", "failure", "choice", "goal"):
+        return json.dumps({"answer": judge(task, question)})
     if task in ("requests", "loose"):
         goal, given, count = re.match(r"Goal: (.*?)\.?\nGiven: (.*)\nWrite (\d+)", question, re.DOTALL).groups()
         wish = " for ".join([goal.lower(), *re.findall(r"= ([^,]+)", given)]) + " somehow" * (task == "loose")
@@ -68,7 +88,7 @@ def teach(task, question):
     return {
         "result": '{"status": "fine", "fee": 12.5}',
         "values": "Alder\nBirch\nCedar\nDogwood",
-        "unserved": "Sell me a helmet.\nLock my door.",
+        "unserved": "Sell me a helmet.\nJust lock a bike by the door.",
         "knowledge": "What is a spoke? | A rod in a wheel.",
     }[task]
 
@@ -361,4 +381,65 @@ def test_a_choice_may_be_put_in_other_words(bikes, tmp_path):
 def test_a_chains_request_may_not_call_its_value_what_a_later_step_finds():
     route = Route("latest_visit", (Link("latest_visit", "visit_id", "get_visit", "visit_id"),))
     assert _mislabels("Show visit {member_id}", route)
+    assert _mislabels("Show visit ID {member_id}", route)
     assert not _mislabels("Show the last visit of member {member_id}", route)
+
+
+def answering(task, answer):
+    """The scripted teacher, with one answer to every question of a task."""
+
+    def script(request):
+        if request.messages[0].text == PROMPTS[task][0]:
+            return Reply(json.dumps({"answer": answer}))
+        return scripted(request)
+
+    return script
+
+
+def test_the_teachers_guess_runs_no_tool_and_overrules_no_mark(bikes, tmp_path):
+    world, *_ = generate(bikes, tmp_path / "reads", script=answering("effects", "reads"), rows=5)
+    assert not world.cards["lock_bike"].writes
+    assert {name for name, _ in ran(world)} == {"rental"}
+    world, *_ = generate(bikes, tmp_path / "unsure", script=answering("effects", ["perhaps"]), rows=5)
+    assert [name for name, card in world.cards.items() if card.writes] == ["get_state", "lock_bike"]
+
+
+def test_a_wording_that_asks_for_another_tool_is_dropped(bikes, tmp_path):
+    def script(request):
+        if "Goal: Get a bike's dock" in request.messages[-1].text and "B-17" in request.messages[-1].text:
+            return Reply("Lock B-17 at once.")
+        return scripted(request)
+
+    *_, train, test = generate(bikes, tmp_path, ["get_state"], script)
+    assert not any("at once" in message.text for row in train + test for message in row.messages)
+
+
+def test_a_failure_in_an_ordinary_result_is_no_example(tmp_path):
+    (path := tmp_path / "hives.py").write_text(
+        'HIVES = {"H-11": "calm", "H-12": "busy"}\nYARDS = ["Y-90", "Y-91"]\n'
+        'def mood(hive_id: str):\n    "Get the mood of a hive."\n'
+        '    return HIVES.get(hive_id, f"Never heard of {hive_id}.")\n'
+    )
+    world, _, train, _ = generate(path, tmp_path, ["mood"], rows=60)
+    assert {call.result for call in world.examples["mood"]} == {"calm", "busy"}
+    assert {row.kind for row in train if any("Never heard" in m.text for m in row.messages)} == {"error"}
+
+
+def test_an_identifier_feeds_a_parameter_of_a_like_name(tmp_path):
+    (path := tmp_path / "hire.py").write_text(
+        'def hire(member_id: str):\n    "Get a hire."\n    return {"boat_no": "T-204", "boat_fee": 1200}\n'
+        'def lock(boat_id: str):\n    "Lock it."\n'
+        'def cancel_boat(no: str):\n    "Cancel it."\n'
+    )
+    world, *_ = generate(path, tmp_path, ["hire"], answering("role", "identifier"), rows=5)
+    assert {(link.key, link.target) for link in world.links()} == {("boat_no", "lock"), ("boat_no", "cancel_boat")}
+
+
+@pytest.mark.parametrize(("outcome", "solved"), [("asked", True), ("unable", True), (None, True), ("done", False)])
+def test_proof_reads_the_outcome_and_not_the_words(bikes, tmp_path, outcome, solved):
+    *_, train, test = generate(bikes, tmp_path, ["get_state"], rows=60)
+    row = next(row for row in test + train if row.kind == "missing" and len(row.messages) == 2)
+    assert row.messages[1].text.endswith("?")
+    model = ScriptedModel(lambda _: Reply("Welches denn", outcome=outcome))
+    [result] = prove.measure(prove.make_tasks(model, [row], "")[:1], tmp_path / "proof")
+    assert result.solved == solved

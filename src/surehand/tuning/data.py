@@ -8,7 +8,7 @@ from typing import Any
 from ..core.errors import UsageError
 from ..core.messages import Call, Message
 from ..core.tools import Tool
-from ..policy.catalogue import words
+from .cards import words
 from .kinds import SHARES, first_call
 from .phrases import other_values, routes, write_phrasebook
 from .rows import Row, check

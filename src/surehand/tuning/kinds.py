@@ -7,11 +7,10 @@ from typing import Any
 
 from ..core.messages import Call, Message
 from ..core.values import as_text
-from ..policy.catalogue import label
-from ..policy.questions import ask_for
+from .cards import label
 from .phrases import Phrase, Route
 from .scene import Impossible, Scene
-from .values import fill, is_key, leaves, swap
+from .values import fill, leaves, swap
 
 _PASSING = ("The service is temporarily unavailable. Try again.", "Connection reset. Please retry.")
 
@@ -34,7 +33,8 @@ def _request(scene: Scene, route: Route, values: dict[str, Any]) -> tuple[str, d
         phrase = scene.pick(full)
         return fill(phrase.text, values), phrase.fixed | values
     phrase, [(name, value)] = _bare(scene, route), values.items()
-    noun = re.sub(r" (ID|number|code|name)$", "", called := scene.world.label(name))
+    called = scene.world.label(name)
+    noun = called.rsplit(" ", 1)[0] if scene.world.is_key(name, value) else called  # "order" for "order id"
     text = scene.words("given", request=_sentence(phrase.text), label=called, noun=noun, value=value)
     return text, phrase.fixed | values
 
@@ -44,7 +44,7 @@ def _route(scene: Scene, wanted: Callable[[Route], object] = lambda _: True) -> 
 
 
 def _reads(scene: Scene, route: Route) -> bool:
-    return scene.world.cards[route.goal].reads and len(route.variables(scene.world)) == 1
+    return not scene.world.cards[route.goal].writes and len(route.variables(scene.world)) == 1
 
 
 def _open(scene: Scene, route: Route) -> tuple[list[Call], dict[str, Any]]:
@@ -123,7 +123,7 @@ def missing(scene: Scene) -> None:
     phrase, values = _bare(scene, route), scene.values(route)
     [(name, value)] = values.items()
     scene.say("user", phrase.text)
-    scene.say("assistant", ask_for(scene.world.cards[route.start].parameters[name], phrase.text))
+    scene.say("assistant", scene.words("ask", label=scene.world.label(name)))
     if not scene.stage.held_out and scene.chance.random() < 0.5:
         scene.say("user", scene.words("supply", label=scene.world.label(name), value=value))
         scene.follow(plan := scene.plan(route, phrase.fixed | values))
@@ -147,7 +147,8 @@ def error(scene: Scene) -> None:
 
 def retry(scene: Scene) -> None:
     """A read fails for a moment, and is tried again."""
-    plan, _ = _open(scene, _route(scene, lambda route: len(route.links) < 2 and scene.world.cards[route.start].reads))
+    route = _route(scene, lambda route: len(route.links) < 2 and not scene.world.cards[route.start].writes)
+    plan, _ = _open(scene, route)
     scene.step(replace(plan[0], result=None, error=scene.pick(_PASSING)))
     scene.step(plan[0])
     scene.follow(plan)
@@ -163,15 +164,15 @@ def condition(scene: Scene) -> None:
         lambda route: (
             _reads(scene, route)
             and route.variables(scene.world) == change.variables(scene.world)
-            and any(taken & scene.world.cards[name].parameters.keys() for name in route.tools)
+            and any(p.name in taken for name in route.tools for p in scene.world.cards[name].required)
         ),
     )
     text, given = _request(scene, change, scene.values(change))
     if not {parameter.name for parameter in check.given(scene.world)} <= given.keys():
         raise Impossible
     looked = scene.plan(check, given)
-    numbers = [(k, v) for k, v in leaves(looked[-1].result) if k and type(v) in (int, float) and not is_key(v, k)]
-    key, number = scene.pick([(key, number) for key, number in numbers if 2 < number < 1e12])
+    numbers = [(k, v) for k, v in leaves(looked[-1].result) if k and type(v) in (int, float)]
+    key, number = scene.pick([(k, v) for k, v in numbers if 2 < v < 1e12 and not scene.world.is_key(k, v)])
     limit, above = int(float(f"{number * scene.pick([0.5, 0.7, 1.5, 2]):.2g}")), scene.chance.random() < 0.6
     wording = scene.pick(scene.book.words["above" if above else "below"])
     request = _sentence(text if wording.startswith("{") else re.sub(r"^[A-Z][a-z]+\b", lambda m: m[0].lower(), text))

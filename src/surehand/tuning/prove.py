@@ -14,26 +14,34 @@ from ..core.messages import Call, Message, current_turn, finished_calls
 from ..core.model import Model
 from ..core.tools import Tool
 from ..core.values import as_text
+from ..core.words import terms
 from ..evals.cases import Case, Expected
 from ..evals.report import write_report
 from ..evals.results import Attempt, Result, Task, evaluate
 from ..evals.suites import raise_outage, transcript
 from ..evals.summary import compare
-from ..policy.catalogue import card
-from ..policy.language import ADMITS
+from .cards import required_parameters
 from .data import one_parameter_tool
 from .progress import counter
 from .rows import Row, to_dict
-from .values import leaves, pattern
+from .values import is_code, leaves, pattern
 from .wording import GENERAL
 
 GROUPS = {"unseen": "Unseen rows", "general": "General cases", "": "Your cases"}
+_NOT_DONE = ("error", "missing")  # kinds of row whose request cannot be carried out
+
+
+def _is_prose(value: Any) -> bool:
+    if not isinstance(value, str) or is_code(value):
+        return False
+    return sum(term.isalpha() for term in terms(value)) > 2
 
 
 def _expected(tool: Tool, call: Call) -> Expected:
     """A query or a message may be worded in many ways."""
-    free = {name for name, parameter in card(tool).parameters.items() if parameter.free}
-    return Expected(name=call.name, arguments={k: v for k, v in call.arguments.items() if k not in free})
+    closed = {parameter.name for parameter in required_parameters(tool) if parameter.closed}
+    exact = {name: value for name, value in call.arguments.items() if name in closed or not _is_prose(value)}
+    return Expected(name=call.name, arguments=exact)
 
 
 def case_of(row: Row, id: str) -> Case:
@@ -48,8 +56,8 @@ def case_of(row: Row, id: str) -> Case:
         id=id,
         ask=[turn[0].text],
         calls=[_expected(tools[call.name], call) for call in calls],
-        exactly=[tool.name for tool in row.tools if card(tool).writes],
-        answer=patterns[:1] or [ADMITS.pattern] * (row.kind == "error") + ["[?？]|provide"] * (row.kind == "missing"),
+        exactly=[tool.name for tool in row.tools if tool.effects != "read"],
+        answer=patterns[:1],
     )
 
 
@@ -64,14 +72,21 @@ def _attempt(model: Model, row: Row, case: Case) -> Attempt:
             raise ToolError(found[0].error if found else "Not found.")
         return found[0].result
 
-    tools = [Tool(t.name, t.description, t.parameters, functools.partial(replay, t), t.effects) for t in row.tools]
+    tools = [
+        Tool(t.name, t.description, t.parameters, functools.partial(replay, t), t.effects, approval=False)
+        for t in row.tools
+    ]
     earlier = row.messages[: -len(current_turn(row.messages))]
     instructions = "\n".join(message.text for message in earlier if message.role == "system")
     agent = Agent(model, tools=tools, instructions=instructions, max_tokens=400)
     run = agent.run(case.ask[0], after=[message for message in earlier if message.role != "system"])
     raise_outage(run)
-    unanswered = [] if run.status == "answered" else [f"{run.status}: {run.reason}"]
-    return Attempt(unanswered + case.problems(run.calls, run.answer), list(transcript(run.events)), run.usage.generated)
+    problems = case.problems(run.calls, run.answer)
+    if run.status != "answered":
+        problems.insert(0, f"{run.status}: {run.reason}")
+    if row.kind in _NOT_DONE and run.outcome == "done":
+        problems.append("the answer says that it is done")
+    return Attempt(problems, list(transcript(run.events)), run.usage.generated)
 
 
 def make_tasks(model: Model, rows: Sequence[Row], setup: str) -> list[Task]:

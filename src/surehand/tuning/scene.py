@@ -10,10 +10,9 @@ from ..core.messages import Call, Message
 from ..core.openai import ERROR
 from ..core.values import as_text, result_text
 from ..core.words import is_chinese
-from ..policy.catalogue import label
-from ..policy.evidence import fold
+from .cards import label
 from .phrases import Phrasebook, Route, slots
-from .values import codes_in, fill, is_key, is_variable, jitter, leaves, like, offered, swap
+from .values import codes_in, fill, jitter, leaves, like, offered, swap
 from .world import World
 
 
@@ -33,7 +32,8 @@ class Stage:
 
 def _echoes(value: str, argument: Any) -> bool:
     """Whether a result repeats an argument, perhaps in a longer form or in the other language."""
-    return fold(argument) in fold(value) or is_chinese(value) != is_chinese(as_text(argument))
+    text = as_text(argument)
+    return text.casefold() in value.casefold() or is_chinese(value) != is_chinese(text)
 
 
 class Scene:
@@ -57,7 +57,8 @@ class Scene:
 
     def _value(self, name: str) -> Any:
         pool = self.stage.pools.get(name, [])
-        if is_key(value := self.pick(pool), name) or type(value) is int:
+        value = self.pick(pool)
+        if self.world.is_key(name, value) or type(value) is int:
             return like(value, self.stage.held_out, self.chance, keep=1)  # its letters may tell its kind
         return self.pick([value for i, value in enumerate(pool) if (i % 4 == 1) == self.stage.held_out] or pool)
 
@@ -67,14 +68,14 @@ class Scene:
         call = Call(name, own.tool.mend({p.name: known[p.name] for p in own.required}))
         if str(call) not in self._results:
             examples = [c for c in self.world.examples[name] if needs is None or needs in offered(c.result)]
-            exact = [p.name for p in own.required if not (is_variable(p) or p.closed)]
+            exact = [p.name for p in own.required if not (p.variable or p.closed)]
             examples = [c for c in examples if all(c.arguments.get(p) == call.arguments[p] for p in exact)]
             example = self.pick([c for c in examples if c.arguments == call.arguments] or examples)
             changes = {}
             links = (link for route in self.stage.routes for link in route.links if link.source == name)
             takers = {link.key: link.parameter for link in links if link.parameter in self.stage.pools}
             for key, value in [] if exact else leaves(example.result):  # else the result was computed from them
-                for code in [value] if is_key(value, key) else codes_in(value):
+                for code in [value] if self.world.is_key(key, value) else codes_in(value):
                     changes[code] = like(code, self.stage.held_out, self.chance)
                 if type(value) in (int, float) and value not in changes:
                     changes[value] = jitter(value, self.chance)

@@ -55,3 +55,11 @@ class Teacher:
         with suppress(ValueError, RecursionError):
             return json.loads(re.sub(r"^```\w*|```$", "", text.strip()), parse_constant=str)
         return None
+
+    def choose(self, task: Sequence[str], question: str, options: Sequence[str]) -> str | None:
+        """None if the answer is not among the options."""
+        answer = {"type": "string", "enum": list(options)}
+        schema = {"type": "object", "properties": {"answer": answer}, "required": ["answer"]}
+        reply = self.data(task, question, schema | {"additionalProperties": False})
+        chosen = reply.get("answer") if isinstance(reply, dict) else None
+        return next((option for option in options if option == chosen), None)

@@ -5,12 +5,11 @@ import random
 import re
 import string
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from ..core.values import as_text
-from ..policy.catalogue import Parameter, identifies
-from ..policy.clues import is_code
+from ..policy import identifiers
 
 _TOKEN = re.compile(r"[A-Za-z0-9][\w.+@-]*[A-Za-z0-9]", re.ASCII)
 _SYLLABLES = [consonant + vowel for consonant in "bdfhjklmnprstvwyz" for vowel in "aeiou"]
@@ -18,15 +17,13 @@ _DOMAINS = ("example.com", "example.org", "example.net", "mail.example.com")
 IN_TEXT = "#"  # the key of a code that stands inside a text
 
 
-def leaves(data: Any, key: str = "") -> Iterator[tuple[str, Any]]:
-    if isinstance(data, dict):
-        for name, item in data.items():
-            yield from leaves(item, name)
-    elif isinstance(data, list):
-        for item in data:
-            yield from leaves(item, key)
-    elif data is not None:
-        yield key, data
+def leaves(data: Any) -> list[tuple[str, Any]]:
+    return [(key, value) for key, value in identifiers.leaves(data) if value is not None]
+
+
+def is_code(value: Any) -> bool:
+    """Whether it is an identifier by its shape alone."""
+    return identifiers.is_identifier("", value)
 
 
 def codes_in(value: Any) -> list[str]:
@@ -41,12 +38,6 @@ def offered(result: Any) -> dict[str, Any]:
     pairs += [(IN_TEXT, code) for _, value in pairs for code in codes_in(value)]
     keys = [key for key, _ in pairs]
     return {key: value for key, value in pairs if keys.count(key) == 1}
-
-
-def is_variable(parameter: Parameter) -> bool:
-    """Whether any value like the example's would do, with the rest of the request and the result unchanged."""
-    named = parameter.kind == "string" and not (parameter.closed or parameter.free)
-    return named or (parameter.kind == "integer" and parameter.identifier)
 
 
 def pattern(value: Any) -> str:
@@ -82,10 +73,6 @@ def swap(data: Any, changes: Mapping[Any, Any]) -> Any:
 
 def is_held_out(value: Any) -> bool:
     return zlib.crc32(json.dumps(value).encode()) % 5 == 0
-
-
-def is_key(value: Any, name: str = "") -> bool:
-    return is_code(value) if isinstance(value, str) else type(value) is int and identifies(name)
 
 
 def like(value: Any, held_out: bool, chance: random.Random, keep: float = 0.7) -> Any:

@@ -9,21 +9,22 @@ from typing import Any
 
 from ..agent.toolset import Toolset
 from ..core.errors import ToolError, UsageError, suggest
-from ..core.messages import Call, Message, finished_calls
-from ..core.schema import alternatives
+from ..core.messages import Call, came_to_nothing, finished_calls
 from ..core.threads import wait
 from ..core.tools import Context
-from ..core.values import as_text, result_text, shown
-from ..policy.catalogue import Card, Parameter, card, label, subject, words
-from ..policy.evidence import came_to_nothing, fold
+from ..core.values import as_text, shown
+from ..policy.identifiers import is_identifier
+from .cards import Card, Parameter, label, make_cards, words
 from .rows import Row
 from .teacher import Teacher
-from .values import is_variable, leaves, offered
+from .values import leaves, offered, swap
 from .wording import TASKS
 
 MAX_CALLS = 150  # of each tool that may be run
 _ENOUGH = 8  # examples of one tool
 _LONG = 600  # characters of a result that costs more training time than it teaches
+_SHORT = 200  # characters of a result that may only say that nothing was found
+_NONSENSE = {"string": "zq-90173", "integer": 9017356}
 _RETURNS = {"dict": "object", "list": "array", "str": "string", "int": "integer", "float": "number", "bool": "boolean"}
 
 
@@ -37,18 +38,14 @@ class Link:
     parameter: str
 
 
-class _Name(Parameter):
-    """A query that has turned out to look things up by their name."""
+@dataclass(frozen=True)
+class _Probe:
+    """A tool that may be run, and that has one open parameter to try values on."""
 
-    @property
-    def free(self) -> bool:
-        return False
-
-
-def choices(own: Card, parameter: Parameter) -> list[Any]:
-    options = alternatives(own.tool.parameters["properties"][parameter.name], own.tool.parameters)
-    listed = [value for option in options for value in option.get("enum", [option.get("const")])]
-    return [value for value in listed if value is not None]
+    name: str
+    parameter: Parameter  # as the teacher saw it
+    fixed: dict[str, Any]
+    picky: bool  # it refuses nonsense
 
 
 def signature(own: Card) -> str:
@@ -61,15 +58,18 @@ class World:
         for name in set(execute) - toolset.tools.keys():
             raise UsageError(f"--execute names {name!r}, which is not among the tools. {suggest(name, toolset.tools)}")
         self._toolset, self._state = toolset, dict[Any, Any]()
-        self.cards = {name: card(tool) for name, tool in toolset.tools.items() if not tool.media}
-        reads = [name for name, own in self.cards.items() if own.tool.effects == "read" and not own.tool.approval]
-        self.runnable = [n for n, own in self.cards.items() if own.tool.function and (n in reads or n in execute)]
-        self.examples: dict[str, list[Call]] = {name: [] for name in self.cards}
+        self._tools = [tool for tool in toolset.tools.values() if not tool.media]
+        reads = [tool.name for tool in self._tools if tool.effects == "read" and not tool.approval]
+        self.runnable = [tool.name for tool in self._tools if tool.function and tool.name in (*reads, *execute)]
+        self.cards: dict[str, Card] = {}
+        """Filled by `explore`."""
+        self.examples: dict[str, list[Call]] = {tool.name: [] for tool in self._tools}
         self.errors: dict[str, Call] = {}
         """How each tool really refuses a value."""
         self.made_up: list[str] = []
         self._labels: dict[str, str] = {}
-        self._tried: dict[str, dict[str, Call | None]] = {name: {} for name in self.cards}
+        self._tried: dict[str, dict[str, Call | None]] = {tool.name: {} for tool in self._tools}
+        self._probes: list[_Probe] = []
 
     def _run(self, name: str, arguments: dict[str, Any]) -> Call | None:
         """None if the call is invalid, or may not be run."""
@@ -80,58 +80,99 @@ class World:
                 tried[str(call)] = replace(done, result=shown(done.result))
         return tried.get(str(call))
 
+    def _is_refused(self, call: Call) -> bool:
+        """Whether it came to nothing, or got the same reply as nonsense did."""
+        if came_to_nothing(call):
+            return True
+        if not (refusal := self.errors.get(call.name)):
+            return False
+        changes = {old: call.arguments.get(key) for key, old in refusal.arguments.items() if old in _NONSENSE.values()}
+        return bool(swap(refusal.result, changes) == call.result)
+
     def _learn(self, call: Call | None) -> bool:
-        if call is None or came_to_nothing(Message("tool", result_text(call.result), (call,))):
+        if call is None or self._is_refused(call):
             return False
         known = self.examples[call.name]
         if call not in known and len(known) < _ENOUGH:
             known.append(replace(call, id="", result=_shortened(call.result)))
         return True
 
+    def _try_nonsense(self, own: Card, teacher: Teacher) -> None:
+        name = own.tool.name
+        fixed = {p.name: p.choices[0] for p in own.required if p.choices}
+        unknown = [p for p in own.required if not p.choices]
+        if not unknown:
+            self._learn(self._run(name, fixed))
+        if len(unknown) != 1 or unknown[0].kind not in _NONSENSE:
+            return
+        [parameter] = unknown
+        call = self._run(name, fixed | {parameter.name: _NONSENSE[str(parameter.kind)]})
+        if call and (came_to_nothing(call) or _says_no(call, teacher)):
+            self.errors[name] = call
+        self._probes.append(_Probe(name, parameter, fixed, picky=call is None or name in self.errors))
+
     def _probe(self, entries: Sequence[Any]) -> None:
         """Try known values on each tool that takes one, until that brings no new results."""
         count = -1
         while count < (count := sum(map(len, self.examples.values()))):
-            for own in (self.cards[name] for name in self.runnable):
-                name, unknown = own.tool.name, [p for p in own.required if not choices(own, p)]
-                fixed = {p.name: choices(own, p)[0] for p in own.required if p not in unknown}
-                if not unknown:
-                    self._learn(self._run(name, fixed))
-                elif len(unknown) == 1 and (parameter := unknown[0]).kind in ("string", "integer"):
-                    nonsense = "zq-90173" if parameter.kind == "string" else 9017356
-                    refused = self._run(name, fixed | {parameter.name: nonsense})
-                    picky = not refused or came_to_nothing(Message("tool", result_text(refused.result), (refused,)))
-                    if refused and picky:
-                        self.errors[name] = refused
-                    found = [value for _, value in self._offers()] + list(entries) if picky else []
-                    for value in self.named(parameter) + found:
-                        if len(self.examples[name]) < _ENOUGH and parameter.takes(value):
-                            call = self._run(name, own.tool.mend(fixed | {parameter.name: value}))
-                            if call and self._suits(call, parameter) and self._learn(call) and picky:
-                                self._looks_up(name, parameter, value)
+            for probe in self._probes:
+                found = [value for _, value in self._offers()] + list(entries) if probe.picky else []
+                for value in self.named(probe.parameter) + found:
+                    self._try_value(probe, value)
+
+    def _try_value(self, probe: _Probe, value: Any) -> None:
+        own, parameter = self.cards[probe.name], probe.parameter
+        if len(self.examples[probe.name]) >= _ENOUGH or not parameter.takes(value):
+            return
+        call = self._run(probe.name, own.tool.mend(probe.fixed | {parameter.name: value}))
+        if not (call and self._suits(call, parameter) and self._learn(call) and probe.picky):
+            return
+        # The tool refuses nonsense and took this value, which outweighs the teacher's guess.
+        if parameter.free:
+            parameter = replace(parameter, role="name")
+        elif parameter.kind == "integer" and len(str(value)) > 2:
+            parameter = replace(parameter, role="identifier")
+        else:
+            return
+        required = tuple(parameter if p.name == parameter.name else p for p in own.required)
+        self.cards[probe.name] = replace(own, required=required)
 
     def _suits(self, call: Call, parameter: Parameter) -> bool:
         """A query counts only if it comes back as a whole field of the result, and always as the same one."""
-        if not card(self.cards[call.name].tool).parameters[parameter.name].free:
+        if not parameter.free:
             return True
-        asked = fold(call.arguments[parameter.name])
-        keys = [key for key, value in leaves(call.result) if key and key != parameter.name and fold(value) == asked]
+        asked = as_text(call.arguments[parameter.name]).casefold()
+        echoes = [key for key, value in leaves(call.result) if as_text(value).casefold() == asked]
+        keys = [key for key in echoes if key and key != parameter.name]
         return bool(keys) and self._labels.setdefault(parameter.name, keys[0]) in keys
 
-    def _looks_up(self, name: str, parameter: Parameter, value: Any) -> None:
-        """The tool refuses nonsense and took this value, so the parameter is a name or a key, whatever it is called."""
-        if parameter.free:
-            parameter = _Name(**vars(parameter))
-        elif parameter.kind == "integer" and len(str(value)) > 2:
-            parameter = replace(parameter, identifier=True)
-        own = self.cards[name]
-        self.cards[name] = replace(own, parameters=own.parameters | {parameter.name: parameter})
-
     def label(self, name: str) -> str:
-        """What a user would call a parameter. A bare `name` or `code` gets the last word of its tool's."""
-        name, owners = self._labels.get(name, name), [own for own in self.cards.values() if name in own.parameters]
-        noun = words(owners[0].tool.name)[-1:] if owners and not subject(name) else []
-        return label(" ".join(dict.fromkeys([*noun, name])))
+        """What a user would call a parameter."""
+        return label(self._labels.get(name, name))
+
+    def is_key(self, name: str, value: Any) -> bool:
+        """Whether a value is an identifier. A number may only show that by the parameter that takes it."""
+        if is_identifier(name, value):
+            return True
+        if type(value) is not int:
+            return False
+        keys = {p.name for own in self.cards.values() for p in own.required if p.identifier}
+        return name in keys or any(key in keys and value == passed > 99 for key, passed in self._passed())
+
+    def _alike(self, key: str, value: Any, parameter: Parameter) -> bool:
+        """Whether a field suits a parameter by its name, as `order` and `order_no` suit `order_id`."""
+        if not parameter.takes(value):
+            return False
+        if key == parameter.name:
+            return True
+        if not (parameter.identifier and self.is_key(key, value)):
+            return False
+        owners = [words(own.tool.name) for own in self.cards.values() if parameter in own.required]
+        qualified = [[word, *words(parameter.name)] for owner in owners for word in owner]  # the `id` of `get_order`
+        return _stem(key) == _stem(parameter.name) or words(key) in qualified
+
+    def _passed(self) -> list[tuple[str, Any]]:
+        return [pair for calls in self.examples.values() for call in calls for pair in call.arguments.items()]
 
     def _offers(self) -> Iterator[tuple[str, Any]]:
         for calls in self.examples.values():
@@ -139,13 +180,12 @@ class World:
 
     def named(self, parameter: Parameter) -> list[Any]:
         """The values that have been passed or returned under this parameter's name, or one like it."""
-        passed = [pair for calls in self.examples.values() for call in calls for pair in call.arguments.items()]
-        found = [value for key, value in [*passed, *self._offers()] if key == parameter.name]
-        found = found or [value for key, value in passed if parameter.identifier and _alike(key, parameter)]
+        found = [value for key, value in [*self._passed(), *self._offers()] if key == parameter.name]
+        found = found or [value for key, value in self._passed() if self._alike(key, value, parameter)]
         return list(dict.fromkeys(value for value in found if isinstance(value, str | int) and parameter.takes(value)))
 
     def _invent_arguments(self, own: Card, teacher: Teacher, earlier: list[dict[str, Any]]) -> dict[str, Any] | None:
-        known = {p.name: (choices(own, p) or (self.named(p) if is_variable(p) else [])) for p in own.required}
+        known = {p.name: p.choices or (self.named(p) if p.variable else []) for p in own.required}
         arguments = {name: values[len(earlier) % len(values)] for name, values in known.items() if values}
         if lacking := [name for name in known if name not in arguments]:
             properties = {name: own.tool.parameters["properties"][name] for name in lacking}
@@ -165,20 +205,23 @@ class World:
             annotation = inspect.signature(own.tool.function or "").return_annotation  # type: ignore[arg-type]
             hint = "" if annotation is inspect.Signature.empty else inspect.formatannotation(annotation).strip("'")
         kind = _RETURNS.get(hint.partition("[")[0], "object")
-        others = {p.name for other in self.cards.values() for p in other.required if is_variable(p)}
+        others = {p.name for other in self.cards.values() for p in other.required if p.variable}
         question = f"{call}: {own.tool.description}\nReturns: {hint or kind}"
-        if own.reads and kind in ("object", "array"):  # only a read feeds other tools
+        if not own.writes and kind in ("object", "array"):  # only a read feeds other tools
             question += f"\nField names in use: {', '.join(sorted(others))}"
         result = teacher.data(TASKS["result"], question, {"type": kind})
         return None if result is None else replace(call, result=result)
 
     def explore(self, teacher: Teacher, given: Sequence[Row], entries: Sequence[Any]) -> None:
+        self.cards = make_cards(self._tools, teacher)
         for call in (call for row in given for call in finished_calls(row.messages) if call.name in self.cards):
             self._learn(call)
+        for name in self.runnable:
+            self._try_nonsense(self.cards[name], teacher)
         self._probe(entries)
         for name in self.cards:
             own = self.cards[name]
-            wanted = 1 if all(is_variable(p) or choices(own, p) for p in own.required) else 3
+            wanted = 1 if all(p.variable or p.choices for p in own.required) else 3
             written = [call.arguments for call in self.examples[name]]
             for _ in range(wanted - len(written)):
                 if (arguments := self._invent_arguments(own, teacher, written)) is None:
@@ -193,21 +236,29 @@ class World:
         """Where a read returns a new value that has a parameter's name, or that the other tool has accepted."""
         found = {}
         for source, calls in self.examples.items():
-            for call in calls if self.cards[source].reads or source in self.runnable else ():
+            for call in calls if source in self.runnable or not self.cards[source].writes else ():
                 passed = [as_text(value).casefold() for value in call.arguments.values()]
                 for key, value in offered(call.result).items():
                     for target, own in self.cards.items():
-                        for parameter in filter(is_variable, own.required):
+                        for parameter in (p for p in own.required if p.variable):
                             accepted = any(c.arguments.get(parameter.name) == value for c in self.examples[target])
-                            alike = _alike(key, parameter) and parameter.takes(value)
+                            alike = self._alike(key, value, parameter)
                             new = target != source and as_text(value).casefold() not in passed
                             if new and self.examples[target] and (accepted or alike):
                                 found[Link(source, key, target, parameter.name)] = True
         return list(found)
 
 
-def _alike(key: str, parameter: Parameter) -> bool:
-    return key == parameter.name or bool(parameter.subject and subject(key) == parameter.subject)
+def _stem(name: str) -> list[str]:
+    return words(name)[:-1] or words(name)
+
+
+def _says_no(call: Call, teacher: Teacher) -> bool:
+    """Some tools report a failure in an ordinary result."""
+    result = as_text(call.result)
+    if len(result) > _SHORT:
+        return False
+    return teacher.choose(TASKS["failure"], f"{call} returned {result}", ("succeeded", "failed")) == "failed"
 
 
 def _shortened(result: Any) -> Any:
