@@ -8,7 +8,7 @@ ARG EXTRAS=code,postgres,serve
 COPY . /opt/surehand
 RUN python -m pip install --no-cache-dir -c /opt/surehand/requirements.lock "/opt/surehand[$EXTRAS]"
 
-RUN useradd --uid 10001 --create-home surehand && install -d -o surehand -g surehand /data
+RUN useradd --uid 10001 --create-home surehand && install -d -m 700 -o surehand -g surehand /data
 USER 10001
 WORKDIR /home/surehand
 ENV SUREHAND_HOME=/data HF_HOME=/data/huggingface

@@ -11,10 +11,13 @@ from typing import Any
 from .. import __version__
 from ..core.errors import SurehandError
 from ..core.files import home
+from ..core.folders import data_folder
+from ..core.media_files import settle
 from ..core.threads import wait
 from ..models import EmbeddedModel, resolve_model
 from ..models.weights.library import default_name, installed
 from ..models.weights.presets import DEFAULTS
+from ..store.runs import default_store
 
 _FASTER = {
     "avx512f": "AVX512",
@@ -43,11 +46,23 @@ def _machine(_: argparse.Namespace) -> str:
     return f"{platform.system()} {platform.machine()}, {default_threads()} threads, {memory:.1f} GB of memory available"
 
 
-def _storage(_: argparse.Namespace) -> str:
-    existing = next(folder for folder in (home().absolute(), *home().absolute().parents) if folder.exists())
+def _writable(folder: Path) -> str:
+    existing = next(path for path in (folder.absolute(), *folder.absolute().parents) if path.exists())
     if not (existing.is_dir() and os.access(existing, os.W_OK)):
-        raise SurehandError(f"{home()} is not a writable folder. Set SUREHAND_HOME to one.")
-    return f"{home()}, {shutil.disk_usage(existing).free / 1e9:.0f} GB free"
+        raise SurehandError(f"{folder} is not a writable folder. Set SUREHAND_HOME to one.")
+    return f"{folder}, {shutil.disk_usage(existing).free / 1e9:.0f} GB free"
+
+
+def _storage(_: argparse.Namespace) -> str:
+    return _writable(home())
+
+
+def _data(_: argparse.Namespace) -> str:
+    """What an earlier release left in the cache is moved first, so that this line is true."""
+    report = _writable(data_folder())
+    default_store()
+    settle()
+    return report
 
 
 def _engine(_: argparse.Namespace) -> str:
@@ -89,6 +104,7 @@ def _doctor(args: argparse.Namespace) -> int:
     for label, check in (
         ("machine", _machine),
         ("storage", _storage),
+        ("data", _data),
         ("engine", _engine),
         ("model", _model),
     ):

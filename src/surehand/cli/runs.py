@@ -2,17 +2,20 @@
 
 import argparse
 import json
+import sys
 import time
 from dataclasses import asdict
 from typing import Any
 
-from ..store import Store
+from ..core.errors import StoreError, UsageError
+from ..store import Store, Summary
+from ..store.export import Export
 from ..store.runs import default_store
 from .trace import printable
 
 
 def add_store_flag(parser: argparse.ArgumentParser, default: Any = None) -> None:
-    about = "a SQLite file or a Postgres URL (default: $SUREHAND_STORE, or runs.db in $SUREHAND_HOME)"
+    about = "a SQLite file or a Postgres URL (default: $SUREHAND_STORE, or runs.db in the data folder)"
     parser.add_argument("--store", default=default, help=about)
 
 
@@ -45,18 +48,36 @@ def register(commands: Any) -> None:
     mark = action("mark", _mark, "say whether `surehand tune` should learn from a run")
     mark.add_argument("id")
     mark.add_argument("mark", choices=["good", "bad", "none"])
-    action("delete", _delete, "delete runs").add_argument("ids", nargs="+", metavar="ID")
+    delete = action("delete", _delete, "erase runs, with the uploads and media that only they use")
+    delete.add_argument("ids", nargs="+", metavar="ID")
+    about = "erase whole conversations; an ID is a conversation's, or that of any of its runs"
+    delete.add_argument("--conversation", action="store_true", default=False, help=about)
+
+
+def _check(run: Summary) -> None:
+    if run.status == "damaged":
+        raise StoreError(f"Run {run.id} is damaged. Restore the store from a copy, or delete the run.")
+
+
+def _report(problem: object) -> None:
+    print(f"surehand: {printable(str(problem))}", file=sys.stderr)
 
 
 def _list(args: argparse.Namespace) -> int:
     runs = open_store(args).runs(limit=max(0, args.limit), **({"status": args.status} if args.status else {}))
     if args.json:
         print(json.dumps(list(map(asdict, runs))))
-        return 0
+    code = 0
     for run in runs:
-        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.created))
-        print(f"{run.id}  {when}  {run.status:9}  {printable(' '.join(run.question.split()))[:70]}")
-    return 0
+        if not args.json:
+            when = time.strftime("%Y-%m-%d %H:%M", time.localtime(run.created))
+            print(f"{run.id}  {when}  {run.status:9}  {printable(' '.join(run.question.split()))[:70]}")
+        try:
+            _check(run)
+        except StoreError as error:
+            _report(error)
+            code = 1
+    return code
 
 
 def _show(args: argparse.Namespace) -> int:
@@ -73,12 +94,19 @@ def _show(args: argparse.Namespace) -> int:
 
 def _export(args: argparse.Namespace) -> int:
     store = open_store(args)
-    for run in list(map(store.summary, args.ids)) or store.runs(limit=2**62)[::-1]:
-        if args.format == "openai":
-            print(json.dumps({"messages": store.load(run.id).to_openai()}))
-        else:
-            print(json.dumps(asdict(run) | {"events": store.events(run.id)}))
-    return 0
+    runs = list(map(store.summary, args.ids)) or store.runs(limit=2**62)[::-1]
+    export, code = Export(store, runs), 0
+    for run in runs:
+        try:
+            _check(run)
+            if args.format == "openai":
+                print(json.dumps({"messages": export.run(run).to_openai()}))
+            else:
+                print(json.dumps(asdict(run) | {"events": export.events(run)}))
+        except (StoreError, UsageError) as error:
+            _report(f"Run {run.id} is left out. {error}")
+            code = 1
+    return code
 
 
 def _mark(args: argparse.Namespace) -> int:
@@ -86,8 +114,17 @@ def _mark(args: argparse.Namespace) -> int:
     return 0
 
 
+def _conversation(store: Store, id: str) -> str:
+    try:
+        return store.summary(id).conversation
+    except UsageError:  # a conversation keeps the id of its first run, which may be gone
+        return id
+
+
 def _delete(args: argparse.Namespace) -> int:
     store = open_store(args)
-    for run in list(map(store.summary, dict.fromkeys(args.ids))):  # a mistyped id deletes nothing
-        store.delete(run.id)
+    if args.conversation:
+        store._delete(conversations=[_conversation(store, id) for id in args.ids])
+    else:
+        store._delete(runs=args.ids)
     return 0

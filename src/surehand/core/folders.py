@@ -1,7 +1,14 @@
 """Where the user's data is kept. Models and caches, which can be made again, are in `files.home()`."""
 
+import itertools
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from .files import home
+
+_SCRATCH = "moving.tmp"
 
 
 def data_folder() -> Path:
@@ -11,3 +18,76 @@ def data_folder() -> Path:
     import platformdirs
 
     return platformdirs.user_data_path("surehand", appauthor=False)
+
+
+def make_private(folder: Path) -> None:
+    """Create a folder and its missing parents for their owner alone. Those that exist stay as they are."""
+    for missing in reversed([path for path in (folder, *folder.parents) if not path.is_dir()]):
+        missing.mkdir(mode=0o700, exist_ok=True)
+
+
+def restrict(path: Path) -> None:
+    """Take all access from other users, where the file system and the file's owner allow it."""
+    with suppress(OSError):
+        mode = path.stat().st_mode
+        if mode & 0o077:
+            path.chmod(mode & 0o700)
+
+
+def is_left_in_cache(name: str) -> bool:
+    """Whether the cache folder has data of this name, as an earlier release kept it."""
+    old, new = home() / name, data_folder() / name
+    return os.path.exists(old) and os.path.realpath(old) != os.path.realpath(new)
+
+
+@contextmanager
+def moving(what: str) -> Iterator[None]:
+    """One process at a time moves this part of the data. The system frees the lock of one that dies."""
+    from filelock import FileLock
+
+    make_private(data_folder())
+    restrict(data_folder())
+    with FileLock(data_folder() / f"moving-{what}.lock", mode=0o600):
+        yield
+
+
+def free_name(path: Path) -> Path:
+    others = (path.with_stem(f"{path.stem}-{number}") for number in itertools.count(2))
+    return next(other for other in others if not os.path.lexists(other))
+
+
+def move(source: Path, target: Path) -> None:
+    """Inside `moving`. At every moment, one of the two is whole. Of a link, only the link is moved."""
+    make_private(target.parent)
+    restrict(source)
+    target.with_name(_SCRATCH).unlink(missing_ok=True)  # a killed move may have left one
+    if source.is_symlink():
+        target.symlink_to(source.resolve())
+    else:
+        try:
+            os.replace(source, target)
+            return
+        except OSError:  # they are on different file systems
+            _copy(source, target)
+    source.unlink()
+
+
+def _copy(source: Path, target: Path) -> None:
+    import shutil
+
+    scratch = target.with_name(_SCRATCH)
+    try:
+        scratch.touch(mode=0o600)
+        with source.open("rb") as original, scratch.open("wb") as copy:
+            shutil.copyfileobj(original, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
+        os.replace(scratch, target)
+    finally:
+        scratch.unlink(missing_ok=True)
+    with suppress(OSError):  # Windows cannot open a folder
+        descriptor = os.open(target.parent, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

@@ -10,16 +10,13 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 from .errors import UsageError
-from .files import atomic, home
+from .files import atomic
+from .media_files import folder as folder
+from .media_files import locate, saving
 
 _VAGUE = ("", ".bin", ".dat", ".tmp", ".php", ".jfif")  # suffixes that leave the kind to the content
 _USUAL = {"audio/x-wav": "audio/wav", "audio/x-flac": "audio/flac", "audio/m4a": "audio/mp4"}
 _writing = threading.Lock()  # threads that store the same content share a scratch file
-
-
-def folder() -> Path:
-    """Where content that has no file of its own is saved."""
-    return Path(os.environ.get("SUREHAND_FILES") or home() / "files").expanduser()
 
 
 def _digest(file: Any) -> str:
@@ -34,10 +31,10 @@ def _store(content: bytes, name: str | None) -> Path:
     suffix = re.sub(r"[^\w.]", "", Path(name or "").suffix.lower())[:12]
     if suffix in _VAGUE + Image.suffixes + Audio.suffixes:  # a text file may start like anything
         suffix = sniff(content)[0] or suffix
-    path = folder() / f"{_digest(io.BytesIO(content))[:24]}{suffix}"
-    with _writing, atomic(path) as scratch:
+    saved_as = f"{_digest(io.BytesIO(content))[:24]}{suffix}"
+    with _writing, saving(saved_as) as scratch:
         scratch.write_bytes(content)
-    return path
+    return folder() / saved_as
 
 
 def _is_pixels_or_samples(source: Any) -> bool:
@@ -127,7 +124,7 @@ class File:
     def from_record(record: dict[str, str]) -> "File":
         """The file need not exist any more: a stored run still opens."""
         file = object.__new__(KINDS[f"{record['kind']}-handle"])
-        vars(file).update(handle=record["handle"], name=record["name"], path=Path(record["path"]))
+        vars(file).update(handle=record["handle"], name=record["name"], path=locate(Path(record["path"])))
         return file
 
     @classmethod

@@ -1,6 +1,5 @@
 """Uploads and downloads. A client names a file by a random id, and never by a path."""
 
-import asyncio
 import re
 import secrets
 import shutil
@@ -11,11 +10,12 @@ from fastapi import APIRouter, HTTPException, Request, UploadFile
 from fastapi.responses import FileResponse
 
 from ..core.errors import StoreError
-from ..core.files import atomic
-from ..core.media import File, attach, folder
+from ..core.media import File, attach
+from ..core.media_files import folder, saving
+from ..core.threads import in_thread
 from ..core.values import clean
 from ..store import Store
-from ..store.serving import Uploads
+from ..store.uploads import Uploads
 
 _HEADERS = {"Content-Security-Policy": "default-src 'none'; sandbox", "Cache-Control": "private, no-cache"}
 
@@ -40,7 +40,13 @@ def _plain_name(name: str) -> str:
     return "".join(letter for letter in last if letter.isprintable()).strip()[-120:] or "file"
 
 
+def _unknown(id: str) -> HTTPException:
+    return HTTPException(404, f"There is no file with the id {id[:100]!r}. Upload it to /api/files first.")
+
+
 class Files:
+    """Every method blocks, so call it in a thread."""
+
     def __init__(self, store: Store) -> None:
         self._uploads = Uploads(store)
 
@@ -51,30 +57,32 @@ class Files:
     def save(self, owner: str, name: str, content: BinaryIO) -> dict[str, str]:
         id, name = secrets.token_hex(16), _plain_name(name)
         suffix = re.search(r"\.[a-z0-9]{1,11}$", name.lower())
-        path = folder() / "uploads" / f"{id}{suffix[0] if suffix else ''}"
+        saved_as = f"uploads/{id}{suffix[0] if suffix else ''}"
+        path = folder() / saved_as
         try:
-            path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            with atomic(path) as scratch, scratch.open("wb") as out:
+            with saving(saved_as) as scratch, scratch.open("wb") as out:
                 shutil.copyfileobj(content, out)
         except OSError as error:
             raise StoreError(
                 f"Cannot write to {path.parent}: {error.strerror}. Fix that, or set SUREHAND_FILES."
             ) from None
-        return self.keep(owner, attach(path, name), id)
+        try:
+            return self.keep(owner, attach(path, name), id)
+        except Exception:
+            path.unlink(missing_ok=True)  # without a record, nobody could delete it
+            raise
 
     def find(self, owner: str, id: str) -> File:
         if (file := self._uploads.find(id, owner)) is None:
-            raise HTTPException(404, f"There is no file with the id {id[:100]!r}. Upload it to /api/files first.")
+            raise _unknown(id)
         return file
 
     def find_all(self, owner: str, ids: Iterable[str]) -> list[File]:
         return [self.find(owner, id) for id in dict.fromkeys(ids)]
 
     def delete(self, owner: str, id: str) -> None:
-        file = self.find(owner, id)
-        self._uploads.delete(id)
-        if file.path.stem == id:  # an upload; a tool's result may be anybody's file
-            file.path.unlink(missing_ok=True)
+        if not self._uploads.delete(id, owner):
+            raise _unknown(id)
 
 
 def router(files: Files, limit: int) -> APIRouter:
@@ -85,16 +93,16 @@ def router(files: Files, limit: int) -> APIRouter:
         """Store a file. Its `id` goes into a run's `files`, or into a tool's arguments."""
         if (file.size or 0) > limit:
             raise HTTPException(413, f"The file is larger than the limit of {limit:,} bytes. Send less.")
-        return await asyncio.to_thread(files.save, request.state.owner, file.filename or "", file.file)
+        return await in_thread(lambda: files.save(request.state.owner, file.filename or "", file.file))
 
     @routes.get("/{id}")
     async def get_file(request: Request, id: str) -> FileResponse:
         """A file's content. Only pictures and sounds are served inline."""
-        return download(files.find(request.state.owner, id))
+        return await in_thread(lambda: download(files.find(request.state.owner, id)))
 
     @routes.delete("/{id}", status_code=204)
     async def delete_file(request: Request, id: str) -> None:
-        """Delete an upload."""
-        files.delete(request.state.owner, id)
+        """Erase an upload, and its indexed text."""
+        await in_thread(lambda: files.delete(request.state.owner, id))
 
     return routes

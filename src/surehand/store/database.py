@@ -3,13 +3,15 @@
 import os
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from ..core.errors import StoreError
 from ..core.extras import require
+from ..core.folders import make_private
 from .schema import MIGRATIONS
 
 _MIGRATION_LOCK = 7_301_946  # any number that other programs are unlikely to use
@@ -23,6 +25,24 @@ class Duplicate(Conflict):
     """A row exists already, or the row that it belongs to does not."""
 
 
+def _text(data: bytes) -> str | bytes:
+    """A damaged value stays bytes, and spoils its own row and not the whole query."""
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        return data
+
+
+def _try_to_empty_log(path: Path) -> bool:
+    """Returns whether that is all that can be done, which it is not while another connection is in the way."""
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, timeout=1)) as connection:
+            blocked, _, _ = connection.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()
+    except sqlite3.Error as error:
+        blocked = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+    return not blocked
+
+
 class Database:
     def __init__(self, location: str) -> None:
         self.postgres = location.startswith(("postgres://", "postgresql://"))
@@ -32,19 +52,19 @@ class Database:
         self._driver: Any = require("psycopg", "postgres") if self.postgres else sqlite3
         self._connection: Any = None
         self.name = "the Postgres database" if self.postgres else location  # a URL may hold a password
+        in_a_file = not self.postgres and location != ":memory:"
+        self.path = Path(os.path.realpath(os.path.expanduser(location))) if in_a_file else None
         self._migrate()
 
     def _connect(self) -> Any:
         if self.postgres:
             return self._driver.connect(self._location, autocommit=True, connect_timeout=10)
-        if self._location != ":memory:":
-            path = Path(self._location).expanduser()
-            path.parent.mkdir(parents=True, exist_ok=True)
-            if not path.exists():  # conversations are private
-                os.close(os.open(path, os.O_CREAT | os.O_WRONLY, 0o600))
-        connection = sqlite3.connect(
-            os.path.expanduser(self._location), timeout=30, isolation_level=None, check_same_thread=False
-        )
+        if self.path:
+            make_private(self.path.parent)
+            if not self.path.exists():  # conversations are private
+                os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
+        connection = sqlite3.connect(self.path or ":memory:", timeout=30, isolation_level=None, check_same_thread=False)
+        connection.text_factory = _text
         with suppress(sqlite3.OperationalError):  # another process is just switching it on
             connection.execute("PRAGMA journal_mode = WAL")
         connection.executescript("PRAGMA synchronous = NORMAL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON")
@@ -86,6 +106,24 @@ class Database:
             finally:
                 if flush:
                     connection.execute("PRAGMA synchronous = NORMAL")
+
+    def scrub(self) -> None:
+        """Outside a transaction: leave nothing of deleted rows in SQLite's files.
+
+        `secure_delete` is not enough: a page keeps stale copies of rows that once moved to another page.
+        A reader elsewhere can hold on to the log, which is then emptied as soon as it lets go.
+        """
+        if (path := self.path) is None:
+            return
+        self.query("VACUUM")
+        if _try_to_empty_log(path):
+            return
+
+        def keep_trying() -> None:
+            while not _try_to_empty_log(path):
+                time.sleep(1)
+
+        threading.Thread(target=keep_trying, daemon=True, name="surehand-scrub").start()
 
     def _is_current(self) -> bool:
         """Found without the write lock, so that a store opens while another process writes to it."""

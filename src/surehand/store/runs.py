@@ -3,17 +3,24 @@
 import json
 import os
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from ..core.errors import StaleDecision, UsageError
 from ..core.events import CallStarted, Ended, Event, Nested, Said
-from ..core.files import home
+from ..core.folders import data_folder
+from ..core.media_files import locate
 from ..core.messages import open_calls
 from ..core.run import SUPERSEDED, Lease, Run
 from .database import Conflict, Database, Duplicate
+from .deletion import delete_runs
 from .leases import Leases
+from .records import records_in
+from .relocation import NAME, current_location
 from .turns import Turns, damaged, start_of
+from .uses import Uses
 
 MARKS = ("", "good", "bad")
 
@@ -26,7 +33,7 @@ class Summary:
     conversation: str
     owner: str  # its user, or the name of the token that began it
     created: float  # seconds since 1970
-    status: str  # a run's status, or "running" until its log ends, after a crash too
+    status: str  # a run's status, "running" until its log ends (after a crash too), or "damaged"
     question: str
     mark: str
     parent: str | None = None  # the run that it came after
@@ -35,9 +42,19 @@ class Summary:
 _SUMMARY = ", ".join(Summary.__annotations__)
 
 
+def _summary(row: Any) -> Summary:
+    """SQLite lets any value into any column. A row with a wrong one is still listed, so that it can be deleted."""
+    id, conversation, owner, created, status, question, mark, parent = row
+    texts = (id, conversation, owner, status, question, mark, parent or "")
+    has_time = isinstance(created, int | float) and 0 <= created < 1e11
+    if has_time and all(isinstance(text, str) for text in texts):
+        return Summary(*row)
+    return Summary(str(id), str(conversation), str(owner), created if has_time else 0.0, "damaged", "", "")
+
+
 def default_store() -> str:
     """Where the command line and a server keep runs, unless they are told otherwise."""
-    return os.environ.get("SUREHAND_STORE") or str(home() / "runs.db")
+    return os.environ.get("SUREHAND_STORE") or current_location(str(data_folder() / NAME))
 
 
 def _precedes_effect(event: Event) -> bool:
@@ -48,8 +65,10 @@ class Store:
     """Runs and their logs. `location` is the path of a SQLite file, or a Postgres URL."""
 
     def __init__(self, location: str | os.PathLike[str]) -> None:
-        self._database = Database(os.fspath(location))
+        self._database = Database(current_location(os.fspath(location)))
         self._leases = Leases(self._database)
+        self._uses = Uses(self._database, self._leases)
+        self._uses.open()
 
     def append(self, run: Run, event: Event) -> None:
         """Write the event that comes next in the run's log. Of two writers, the second gets a `StoreError`."""
@@ -79,8 +98,10 @@ class Store:
             self._take(run, lease)
 
     def _insert(self, run: Run, event: Event) -> None:
-        row = [run.id, len(run.events), json.dumps(event.to_dict())]
+        data = event.to_dict()
+        row = [run.id, len(run.events), json.dumps(data)]
         self._database.query("INSERT INTO surehand_events VALUES (?, ?, ?)", row)
+        self._uses.add(records_in(data), run=run.id)
         if isinstance(event, Ended) or (run.events and isinstance(run.events[-1], Ended)):
             status = event.status if isinstance(event, Ended) else "running"
             self._database.query("UPDATE surehand_runs SET status = ? WHERE id = ?", [status, run.id])
@@ -106,9 +127,11 @@ class Store:
                 "INSERT INTO surehand_events VALUES (?, ?, ?)", [run.parent, stored, json.dumps(cancelled)]
             )
             self._database.query("UPDATE surehand_runs SET status = 'cancelled' WHERE id = ?", [run.parent])
+        start = start_of(run, linked)
         row = [run.id, run.conversation, run._owner, time.time(), "running", question[:200].replace("\0", ""), ""]
-        row += [json.dumps(start_of(run, linked)), run.parent if stored else None, int(linked), run._request_key]
+        row += [json.dumps(start), run.parent if stored else None, int(linked), run._request_key]
         self._database.query("INSERT INTO surehand_runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", row)
+        self._uses.add(records_in(start), run=run.id)
 
     def _row(self, id: str, columns: str) -> Any:
         known = id.isascii() and id.isalnum()
@@ -118,15 +141,19 @@ class Store:
 
     def summary(self, id: str) -> Summary:
         """A run's summary. An unknown id raises `UsageError`."""
-        return Summary(*self._row(id, _SUMMARY))
+        return _summary(self._row(id, _SUMMARY))
 
     def events(self, id: str, start: int = 0) -> list[dict[str, Any]]:
         """The log from position `start` on, as `Event.to_dict` gives it."""
         sql = "SELECT data FROM surehand_events WHERE run = ? AND position >= ? ORDER BY position"
         try:
-            return [json.loads(data) for (data,) in self._database.query(sql, [id, start])]
-        except (TypeError, ValueError) as error:
+            events = [json.loads(data) for (data,) in self._database.query(sql, [id, start])]
+            for event in events:
+                for record in records_in(event):
+                    record["path"] = str(locate(Path(record["path"])))
+        except (AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
             raise damaged(id, error) from error
+        return events
 
     def load(self, id: str) -> Run:
         """The whole run, rebuilt from its log. An unknown id raises `UsageError`."""
@@ -140,9 +167,12 @@ class Store:
         """List runs, newest first. `equal` filters by `conversation`, `owner`, `status` or `mark`; `before` by time."""
         if unknown := equal.keys() - {"conversation", "owner", "status", "mark"}:
             raise UsageError(f"Runs cannot be filtered by {min(unknown)!r}. Use conversation, owner, status or mark.")
-        where = " AND ".join([*(f"{name} = ?" for name in equal), "created < ?"])
+        conditions: dict[str, Any] = {f"{name} = ?": value for name, value in equal.items()}
+        if before:
+            conditions["created < ?"] = before
+        where = " AND ".join(conditions) or "TRUE"
         sql = f"SELECT {_SUMMARY} FROM surehand_runs WHERE {where} ORDER BY created DESC LIMIT ?"
-        return [Summary(*row) for row in self._database.query(sql, [*equal.values(), before or 1e18, limit])]
+        return list(map(_summary, self._database.query(sql, [*conditions.values(), limit])))
 
     def mark(self, id: str, mark: str) -> None:
         """Say whether a run is one to learn from."""
@@ -151,14 +181,35 @@ class Store:
         self._database.query("UPDATE surehand_runs SET mark = ? WHERE id = ?", [mark, self.summary(id).id])
 
     def delete(self, id: str) -> None:
-        """Delete a run. The turns that came after it get their own copy of its messages."""
-        summary, query = self.summary(id), self._database.query
-        with self._database.transaction():
-            for (child,) in query("SELECT id FROM surehand_runs WHERE parent = ? AND linked = 1", [id]):
-                start = start_of(Turns(self._database, summary.conversation, only=child).beginning(child), linked=False)
-                query("UPDATE surehand_runs SET start = ?, linked = 0 WHERE id = ?", [json.dumps(start), child])
-            query("UPDATE surehand_runs SET parent = ? WHERE parent = ?", [summary.parent, id])
-            query("DELETE FROM surehand_runs WHERE id = ?", [id])
+        """Erase a run, and the files that only it uses. The turns after it get their own copy of its messages."""
+        self._delete(runs=[id])
+
+    def delete_conversation(self, conversation: str, owner: str | None = None) -> None:
+        """Erase a conversation's runs, and the uploads, media and indexes that no other conversation uses.
+
+        With `owner`, only that owner's runs. If there are none, it raises `UsageError`.
+        """
+        self._delete(conversations=[conversation], owner=owner)
+
+    def _delete(self, runs: Iterable[str] = (), conversations: Iterable[str] = (), owner: str | None = None) -> None:
+        """All or nothing: a mistyped id deletes no other."""
+        with self._database.transaction(flush=True):  # its files are about to go, so a power cut must not undo it
+            ids = [self.summary(id).id for id in runs]
+            for conversation in conversations:
+                ids += self._runs_of(conversation, owner)
+            delete_runs(self._database, self._uses, ids)
+        self._uses.erase_unused()
+
+    def _runs_of(self, conversation: str, owner: str | None) -> list[str]:
+        known = conversation.isascii() and conversation.isalnum()
+        sql = "SELECT id, owner FROM surehand_runs WHERE conversation = ?"
+        rows = self._database.query(sql, [conversation]) if known else []
+        if ids := [id for id, its_owner in rows if owner in (None, its_owner)]:
+            return ids
+        raise UsageError(
+            f"There is no conversation {conversation!r} in {self._database.name}. "
+            "`surehand runs --json` gives each run's conversation."
+        )
 
     def close(self) -> None:
         """Close the connection. A later call opens it again."""

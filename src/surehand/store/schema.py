@@ -5,6 +5,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from .records import records_in, use_rows
+
 Query = Callable[..., list[Any]]
 
 
@@ -22,6 +24,22 @@ def _link_turns(query: Query) -> None:
             owner = owner or ("" if start["user"] is None else str(start["user"]))
         query("UPDATE surehand_runs SET parent = ?, owner = ? WHERE id = ?", [parent, owner, id])
         previous[conversation] = id
+
+
+def _note_files(query: Query) -> None:
+    """Fill `surehand_uses` from the rows of schema 1."""
+    insert = "INSERT INTO surehand_uses VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
+    damage = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
+    for (id,) in query("SELECT id FROM surehand_runs"):
+        sql = "SELECT start FROM surehand_runs WHERE id = ? UNION ALL SELECT data FROM surehand_events WHERE run = ?"
+        for (data,) in query(sql, [id, id]):
+            with suppress(*damage):
+                for row in use_rows(records_in(json.loads(data))):
+                    query(insert, [*row, id, None])
+    for id, record in query("SELECT id, record FROM surehand_files"):
+        with suppress(*damage):
+            for row in use_rows([json.loads(record)]):
+                query(insert, [*row, None, id])
 
 
 MIGRATIONS: tuple[tuple[str | Callable[[Query], None], ...], ...] = (
@@ -52,5 +70,12 @@ MIGRATIONS: tuple[tuple[str | Callable[[Query], None], ...], ...] = (
             expires DOUBLE PRECISION NOT NULL)""",
         "CREATE TABLE surehand_settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
         "INSERT INTO surehand_settings SELECT 'locked', 'yes' FROM surehand_tokens LIMIT 1",
+        """CREATE TABLE surehand_uses (file TEXT NOT NULL, path TEXT NOT NULL, ours INTEGER NOT NULL,
+            run TEXT REFERENCES surehand_runs ON DELETE CASCADE,
+            upload TEXT UNIQUE REFERENCES surehand_files ON DELETE CASCADE, UNIQUE (run, path))""",
+        "CREATE INDEX surehand_uses_by_file ON surehand_uses (file)",
+        """CREATE TABLE surehand_erasures (file TEXT NOT NULL, path TEXT NOT NULL, ours INTEGER NOT NULL,
+            PRIMARY KEY (file, path, ours))""",
+        _note_files,
     ),
 )

@@ -9,6 +9,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from ...core import media_files
+from ...core.folders import data_folder
 from . import index
 from .embedding import Embedder
 from .indexing import Stamps, embed_new, read_changes, scan, stamp, stored
@@ -17,23 +19,37 @@ from .jobs import Job, locked
 KEEP_ATTACHED = 7 * 86400  # seconds since its last use for which an attached file's index stays
 
 
+def _drop_unused(attached: Path) -> None:
+    """Each use of an index makes and deletes files in its folder."""
+    for indexes in attached.glob("*"):
+        with suppress(OSError):
+            last_used = max(path.stat().st_mtime for path in [indexes, *indexes.iterdir()])
+            if last_used < time.time() - KEEP_ATTACHED:
+                shutil.rmtree(indexes)
+
+
+def _private_prefixes(root: Path) -> tuple[str, ...]:
+    """How the names of uploads and media begin, if their folders are within `root`."""
+    folders = (data_folder().resolve(), media_files.folder().resolve())
+    return tuple(f"{folder.relative_to(root).as_posix()}/" for folder in folders if root in folder.parents)
+
+
 class Collection:
     """`name` is that of the attached file at `source`, or empty if `source` is a folder."""
 
     def __init__(self, source: Path, name: str, embedder: Embedder | None, home: Path) -> None:
         self._source, self._name, self.embedder, self._home = source, name, embedder, home
         key = hashlib.sha256(ascii((str(source), name, embedder and embedder.identity)).encode()).hexdigest()[:24]
-        self.folder = home / "documents" / ("attached" if name else "folders") / f"v{index.VERSION}-{key}"
+        parent = media_files.indexes_of(source) if name else home / "documents" / "folders"
+        self.folder = parent / f"v{index.VERSION}-{key}"
         self.vectors = index.Vectors()
         self.skipped: dict[str, str] = {}
         self._lock = threading.Lock()
         self._read: tuple[int, Stamps] = (0, {})  # which index had which files when it was last up to date
         self._reading: Job | None = None
         self._embedding: Job | None = None
-        for other in self.folder.parent.glob("v*") if name else ():
-            with suppress(OSError):
-                if other.stat().st_mtime < time.time() - KEEP_ATTACHED:  # each use makes and deletes files in it
-                    shutil.rmtree(other)
+        if name:
+            _drop_unused(parent.parent)
 
     @property
     def reading(self) -> bool:
@@ -47,7 +63,8 @@ class Collection:
     def _scan(self) -> Stamps:
         if not self._name:
             found, self.skipped = scan(self._source, self._home)
-            return found
+            private = _private_prefixes(self._source)
+            return {name: mark for name, mark in found.items() if not name.startswith(private)}
         try:
             return {self._name: stamp(self._source.stat())}
         except OSError:

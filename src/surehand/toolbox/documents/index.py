@@ -11,6 +11,7 @@ from filelock import FileLock
 from numpy.typing import NDArray
 
 from ...core.errors import ToolError
+from ...core.folders import make_private, restrict
 from .keywords import terms
 from .passages import Passage
 
@@ -43,10 +44,11 @@ class Damaged(ToolError):
 def connect(folder: Path) -> Iterator[Database]:
     """Each job and each query has a connection of its own. Readers never wait for a writer."""
     try:
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private(folder)
         with closing(sqlite3.connect(folder / "index.db", timeout=30)) as db:
+            restrict(folder / "index.db")  # SQLite gives its other files the same mode
             if not db.execute("PRAGMA user_version").fetchone()[0]:
-                with FileLock(folder / "creating.lock"):
+                with FileLock(folder / "creating.lock", mode=0o600):
                     if not db.execute("PRAGMA user_version").fetchone()[0]:
                         db.executescript(_SCHEMA)
             db.execute("PRAGMA synchronous = NORMAL")

@@ -23,7 +23,7 @@ def check() -> None:
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """One process at a time. The system frees the lock of one that dies."""
-    lock = FileLock(path)
+    lock = FileLock(path, mode=0o600)
     while not lock.is_locked:
         check()
         with suppress(Timeout):
