@@ -3,7 +3,6 @@
 import datetime
 import functools
 import json
-from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -16,7 +15,6 @@ from surehand.events import Text
 from surehand.formats.template import SPLIT, Renderer
 from surehand.models import EmbeddedModel, Request
 from surehand.models.embedded.decoder import Cut
-from surehand.models.embedded.writer import Writer
 from surehand.models.weights.convert import convert
 
 
@@ -114,7 +112,7 @@ def test_each_prompt_extends_the_last(name, profile):
 def test_a_step_reads_only_what_is_new(gguf, name):
     runner = load(gguf(name))
     writer, _ = writer_for(runner)
-    call, _ = writer.arguments(writer.name(TOOLS[:1]))
+    call = writer.arguments(writer.name(TOOLS[:1]))
     writer.decoder.logits()
     read = len(runner.engine.cached)
     _, cached = writer_for(runner, (*CONVERSATION[:2], Message("assistant", calls=(call,)), CONVERSATION[3]))
@@ -154,7 +152,7 @@ def test_sampled_calls_follow_their_schema(gguf):
     for _ in range(25):
         writer, _ = writer_for(runner)
         tool = writer.name(TOOLS[:2])
-        tool.bind(writer.arguments(tool)[0].arguments, Context())
+        tool.bind(writer.arguments(tool).arguments, Context())
         names.add(tool.name)
     assert names == {"trains", "box"}
 
@@ -245,22 +243,3 @@ def test_a_demanded_tool_is_shown_whatever_the_shortlist(gguf):
     request = Request((Message("user", "Go on."),), tools, frozenset(["report_150"]), must_call=True)
     *_, reply = load(gguf()).generate(request)
     assert [call.name for call in reply.calls] == ["report_150"]
-
-
-@pytest.mark.parametrize(("named", "calls"), [("list_stops", ["list_stops"]), (TOOLS[0].name, []), ("none", [])])
-def test_the_tool_that_a_model_names_as_next_is_called_unless_it_has_answered(gguf, monkeypatch, named, calls):
-    runner, asked, word = load(gguf()), [], Writer.word
-    runner.renderer.profile = replace(runner.renderer.profile, reflect=True, parallel=False)
-
-    def reflect(writer, words):
-        assert word(writer, words) in words and named in words
-        asked.append(writer.request.messages[-1].text)
-        return named
-
-    monkeypatch.setattr(Writer, "word", reflect)
-    monkeypatch.setattr(Writer, "starts_call", lambda _: False)
-    monkeypatch.setattr(Writer, "prose", lambda *_: iter(["At eight."]))
-    stops = Tool("list_stops", "List the stops.", {"type": "object", "properties": {}, "additionalProperties": False})
-    *_, reply = runner.generate(Request(CONVERSATION[:4], (TOOLS[0], stops)))
-    assert [call.name for call in reply.calls] == calls
-    assert len(asked) == 1 and asked[0].startswith('Which tool must be called next for "When?"')

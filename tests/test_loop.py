@@ -119,7 +119,7 @@ def test_a_new_question_closes_a_pending_call():
 
 @pytest.mark.parametrize("limit", [{"max_steps": 3}, {"max_tokens": 3}])
 def test_limits(limit):
-    run = agent(lambda request: Call("double", {"n": 1}), **limit).run("go")
+    run = agent(lambda request: Call("double", {"n": len(request.messages)}), **limit).run("go")
     assert (run.status, len(run.calls)) == ("exhausted", 3)
     assert next(iter(limit)) in run.reason
 

@@ -1,7 +1,6 @@
 """Conversations that share the embedded model, on a tiny random one."""
 
 import asyncio
-import json
 import random
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,10 +8,8 @@ import numpy as np
 import pytest
 from tiny import write_checkpoint
 
-from surehand import Agent, UsageError
+from surehand import Agent
 from surehand.models import EmbeddedModel
-from surehand.models.embedded.calibration import calibrate, thresholds
-from surehand.models.embedded.switches import switches_file
 from surehand.models.weights.convert import convert
 
 
@@ -55,22 +52,3 @@ def test_conversations_keep_their_caches_and_share_a_prefix(gguf):
     agent.run("Hello")
     for first, second in asyncio.run(together()):
         assert first.usage.cached > 20 and second.usage.cached >= first.usage.prompt
-
-
-def test_thresholds_part_calls_from_near_misses():
-    assert thresholds([(True, 0.95), (True, 0.9), (False, 0.7), (False, 0.1)])["sure"] == 0.8
-    assert thresholds([(True, 0.95), (True, 0.06), (False, 0.01)]) == {"sure": 0.0, "eager": 0.03}
-
-
-def test_switches_beside_the_model_are_kept_and_used(gguf):
-    file = switches_file(gguf)
-    try:
-        file.write_text('{"answers": true, "bold": 0.04}', "utf-8-sig")
-        found = calibrate(gguf, threads=1)
-        profile = EmbeddedModel(gguf)._load().renderer.profile
-        assert profile.answers and profile.eager == found["eager"] == json.loads(file.read_text())["eager"]
-        file.write_text('{"answer": true}')
-        with pytest.raises(UsageError, match="Did you mean 'answers'"):
-            EmbeddedModel(gguf)._load()
-    finally:
-        file.unlink()

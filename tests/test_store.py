@@ -57,7 +57,8 @@ def to_the_end(agent, run, folder):
     while run.pending:
         [call] = run.pending
         happened = any(line.startswith(call.name) for line in effects(folder))
-        run = agent.resume(run.id, **({"results": {call.id: "done"}} if happened else {"approve": True}))
+        decision = {"results": {call.id: "done"}} if happened else {"approve": True, "call": call.id}
+        run = agent.resume(run.id, **decision)
     return run
 
 

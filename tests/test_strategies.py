@@ -150,7 +150,8 @@ def test_approval_inside_code_pauses_the_run_and_survives_a_restart(tmp_path):
     first = run.pending[0].arguments["text"]
     run = agent().resume(run.id, approve=True)
     assert (run.status, sent) == ("paused", [first])
-    assert agent().resume(run.id, approve=True).answer == "Output:\n1 2" and sent == [first, "b"]
+    run = agent().resume(run.id, approve=True, call=run.pending[0].id)
+    assert run.answer == "Output:\n1 2" and sent == [first, "b"]
 
 
 @pytest.mark.parametrize("name", [name for name in NAMES if name != "functions"])

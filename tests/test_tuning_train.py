@@ -1,5 +1,6 @@
 """Training, shipping and proving, on a tiny checkpoint and on the real 350M."""
 
+import datetime
 import json
 import shutil
 from dataclasses import replace
@@ -11,17 +12,27 @@ import torch
 from conftest import DOWNLOADS
 from tiny import write_checkpoint
 
-from surehand import Agent, Call, Message, Tool
+from surehand import Agent, Call, Message, Tool, UsageError
 from surehand.cli import main
+from surehand.formats import compact
 from surehand.models import EmbeddedModel, Request
 from surehand.models.embedded.decoder import Decoder
-from surehand.models.embedded.steer import Steer
+from surehand.models.weights import adapters
+from surehand.models.weights.adapters import training_of
+from surehand.models.weights.convert import convert
 from surehand.models.weights.library import fetch, fetch_checkpoint
+from surehand.policy import guard
+from surehand.tuning import lora
 from surehand.tuning import train as training
+from surehand.tuning.general import course as general_course
+from surehand.tuning.network import Network, load_base
+from surehand.tuning.packs import Lesson, Pack
 from surehand.tuning.rows import Row, to_dict, write_lines
 from surehand.tuning.ship import export
-from surehand.tuning.tokens import Encoder, Lesson, Pack, pack
-from surehand.tuning.train import Recipe, load_base, pack_logits, read_prefix, read_training, train
+from surehand.tuning.specific import course
+from surehand.tuning.tokens import Encoder
+from surehand.tuning.train import Recipe, read_training, train
+from surehand.tuning.written import FOLDER, read_worlds, shipped_worlds
 
 
 def lookup(code: str) -> str:
@@ -62,63 +73,195 @@ def last_logits(model, tokens, count):
         return model(torch.tensor([tokens]), logits_to_keep=count).logits[0].numpy()
 
 
-def exported_logits(gguf, tokens, count):
-    engine = EmbeddedModel(gguf, cache_bytes=0, threads=1)._load().engine
+def exported_logits(gguf, tokens, count, **options):
+    engine = EmbeddedModel(gguf, cache_bytes=0, threads=1, **options)._load().engine
     return np.array(engine.evaluate(tokens, list(range(len(tokens) - count + 1, len(tokens) + 1))))
 
 
+WORLD = """=== ferns
+D: 2031-05-04
+def height(plant: Annotated[str, "Like P-10"]):
+    "How tall a plant is."
+@write
+def water(plant: str, can: Literal["small", "big"] = "small"):
+    "Waters a plant."
+---
+U: water P-17 if it's under 70
+C: height(plant="P-17")
+R: {"cm": 62}
+T: 62 under 70: yes
+X: water(plant="P-17", can="big")
+Y: I watered it.
+C: water(plant="P-17")
+R: []
+A: Done.
+"""
+
+
+@pytest.fixture
+def world(tmp_path):
+    (tmp_path / "world.txt").write_text(WORLD)
+    return tmp_path / "world.txt"
+
+
+def general_adapter(checkpoint, world, out, *flags):
+    flags = ["--model", checkpoint, "--worlds", world, "--out", out, "--threads", 1, "--learning-rate", 0.01, *flags]
+    assert main(["tune", "--general", *map(str, flags)]) == 0
+    return out / "adapter.gguf"
+
+
+def test_the_shipped_worlds_are_sound_and_their_readme_is_one(tmp_path):
+    rows = [row for world in shipped_worlds() for row in world.rows]
+    steps = [(row, i, m) for row in rows for i, m in enumerate(row.messages) if m.role == "assistant"]
+    calls = [(row, i, call) for row, i, message in steps if row.label(i).taught for call in message.calls]
+    stopped = sum(guard.check_call(row.messages[:i], row.tools, call).kind != "pass" for row, i, call in calls)
+    assert len(rows) > 3000 and stopped < len(calls) / 500
+    (tmp_path / "example.txt").write_text((FOLDER / "README.md").read_text("utf-8").split("```")[1])
+    assert [len(world.rows) for world in read_worlds(tmp_path / "example.txt")] == [2]
+
+
+def test_a_faulty_world_is_named(world):
+    world.write_text(WORLD.replace("C: water", "C: pour"))
+    with pytest.raises(UsageError, match=r"world\.txt, ferns, conversation 1: it calls 'pour'"):
+        list(read_worlds(world))
+
+
+def test_the_prompt_format_is_frozen(tiny, world):
+    """The shipped adapters were trained on it."""
+    [ferns], encoder = read_worlds(world), Encoder(fetch(str(tiny)))
+    [row], join = ferns.rows, encoder._vocabulary.join
+    _, step, answer = encoder.lessons(row)
+    assert join(step.reply) == b'// 62 under 70: yes\n<tool_call>water: {"plant": "P-17"}</tool_call><|im_end|>'
+    assert (
+        join(answer.prompt)
+        .decode()
+        .startswith(
+            "<|im_start|>system\nTools:\n"
+            "height(plant: str) How tall a plant is.\n- plant: Like P-10\n"
+            'water(plant: str, can?: "small"|"big" = "small") Waters a plant.\n\n'
+            "Today is Sun 2031-05-04. Tomorrow is Mon 2031-05-05, then Tue 2031-05-06, Wed 2031-05-07, "
+        )
+    )
+    assert b"62 under" not in join(answer.prompt)
+    [pack] = general_course(encoder, [ferns], 1, 7, 0)
+    assert join(pack.tokens).count(compact.CALL_CHECK.encode()) >= 2
+
+
 @pytest.mark.parametrize("template", ["qwen3", "llama3_1"])
-def test_training_sees_the_prompts_of_inference(tmp_path, monkeypatch, template):
-    gguf = fetch(str(write_checkpoint(tmp_path / "tiny", chat_template=template)))
-    gguf.with_name(f"{gguf.stem}.switches.json").write_text('{"steps": true, "remind": true}')
-    encoder, runner, prompts = Encoder(gguf), EmbeddedModel(gguf, cache_bytes=0, threads=1)._load(), []
+def test_training_sees_the_prompts_of_inference(tmp_path, monkeypatch, world, template):
+    checkpoint = write_checkpoint(tmp_path / "tiny", chat_template=template)
+    gguf, adapter = fetch(str(checkpoint)), general_adapter(checkpoint, world, tmp_path / "out")
+    encoder, runner, prompts = Encoder(gguf), EmbeddedModel(gguf, cache_bytes=0, threads=1, adapter=adapter)._load(), []
     init = Decoder.__init__
     monkeypatch.setattr(Decoder, "__init__", lambda self, *args: (init(self, *args), prompts.append(self.prompt))[0])
-    for row in ROWS:
+    for row in (replace(row, today=datetime.date(2031, 5, 4)) for row in ROWS):
         prompts.clear()
         for i, message in enumerate(row.messages):
             if message.role == "assistant":
-                monkeypatch.setattr(Steer, "_decide", lambda _, calls=message.calls: calls)
-                list(runner.generate(Request(row.messages[:i], row.tools, max_tokens=1)))
+                runner.engine.keep(0)
+                list(runner.generate(Request(row.messages[:i], row.tools, max_tokens=1, today=row.today)))
         assert [lesson.prompt for lesson in encoder.lessons(row)] == prompts
-    *_, answer = encoder.lessons(ROWS[0])
-    assert b"From the results above" in runner.engine.vocabulary.join(answer.prompt)
-    assert runner.engine.vocabulary.join(answer.reply) == b"Both were found.<|im_end|>"
 
 
 def test_a_pack_gives_the_logits_of_separate_rows(tiny):
-    model, batch = load_base(tiny, torch.float32), Pack((1, 2, 3, 4))
-    lessons = [Lesson([1, 2, 3, 4, 5], [6, 7]), Lesson([1, 2, 3, 4, 5, 6, 7, 8], [9]), Lesson([1, 2, 9], [5, 5])]
-    lessons += [Lesson([7], [8, 9]), Lesson([1, 2, 3, 4], [8])]
-    for lesson in lessons:
-        batch.add(lesson)
-    assert len(batch.tokens) == 9
-    assert [token for _, token in batch.targets] == [token for lesson in lessons for token in lesson.reply]
-    expected = [last_logits(model, (lesson.prompt + lesson.reply)[:-1], len(lesson.reply)) for lesson in lessons]
-    packed = pack_logits(model, batch, read_prefix(model, batch.prefix))
+    long = list(range(150))  # more than one block
+    pairs = [([*long, 5], [6, 7]), ([*long, 5, 6, 7, 8], [9]), ([0, 1, 9], [5, 5]), ([7], [8, 9]), (long, [8])]
+    model, pack = load_base(tiny, torch.float32), Pack()
+    for prompt, reply in pairs:
+        pack.add(Lesson(prompt, reply, [1.0] * len(reply)))
+    assert len(pack.tokens) == 158
+    assert [target.token for target in pack.targets] == [token for _, reply in pairs for token in reply]
+    expected = [last_logits(model, (prompt + reply)[:-1], len(reply)) for prompt, reply in pairs]
+    packed = Network(tiny, torch.device("cpu"), 4, None, torch.float32).logits(pack)
     np.testing.assert_allclose(packed.detach(), np.concatenate(expected), atol=1e-4)
 
 
+def test_eight_bit_products_give_nearly_the_same_gradient(tiny):
+    pack = Pack()
+    pack.add(Lesson(list(range(40)), list(range(50, 70)), [1.0] * 20))
+    gradients = []
+    for quantised in (False, True):
+        torch.manual_seed(0)
+        network = Network(tiny, torch.device("cpu"), 4, None, torch.float32)
+        for part in network.modules():
+            part.quantise_next = quantised
+        network(pack).mean().backward()
+        gradients.append(torch.cat([weight.grad.flatten() for weight in network.weights.values()]))
+    assert 0.98 < torch.cosine_similarity(*gradients, dim=0) < 1
+
+
 def test_training_that_is_cut_off_goes_on_to_the_same_adapter(tiny, tmp_path, monkeypatch):
-    recipe, steps = Recipe(epochs=7, steps=7, learning_rate=0.01), []
-    train(tiny, ROWS, tmp_path / "whole", recipe, 1)
+    recipe, steps, forward = Recipe(steps=7, learning_rate=0.01), [], Network.forward
+    packs = course(Encoder(fetch(str(tiny))), ROWS, 7, 0, review=False)
+    train(tiny, packs, tmp_path / "whole", recipe, 1)
 
     def failing(*args):
         steps.append(None)
         if len(steps) == 6:
             raise KeyboardInterrupt
-        return pack_logits(*args)
+        return forward(*args)
 
-    monkeypatch.setattr(training, "pack_logits", failing)
+    monkeypatch.setattr(Network, "forward", failing)
+    monkeypatch.setattr(training, "SAVE_SECONDS", 0)
     with pytest.raises(KeyboardInterrupt):
-        train(tiny, ROWS, tmp_path / "cut", recipe, 1)
+        train(tiny, packs, tmp_path / "cut", recipe, 1)
     for _ in range(2):
-        train(tiny, ROWS, tmp_path / "cut", recipe, 1)
-    assert len(steps) == 6 + 7 - training.ROUND
+        train(tiny, packs, tmp_path / "cut", recipe, 1)
+    assert len(steps) == 8
     whole, cut = (tmp_path / name / "adapter" / "adapter_model.safetensors" for name in ("whole", "cut"))
     assert whole.read_bytes() == cut.read_bytes()
     losses = read_training(tmp_path / "cut")["losses"]
     assert len(losses) == 7 and losses[-1] < losses[0]
+
+
+@pytest.mark.parametrize("kind", ["qwen3", "llama"])  # llama.cpp reorders the rows of a Llama
+def test_a_general_adapter_is_applied_as_it_was_trained(tmp_path, world, kind):
+    checkpoint, out = write_checkpoint(tmp_path / "tiny", kind), tmp_path / "out"
+    adapter, tokens = general_adapter(checkpoint, world, out, "--epochs", 3), list(range(40, 70))
+    convert(checkpoint, gguf := tmp_path / "exact.gguf", "F16")
+    tuned = last_logits(peft_model(checkpoint, out), tokens, 5)
+    assert np.abs(exported_logits(gguf, tokens, 5, adapter=adapter) - tuned).max() < 0.1
+    assert np.abs(exported_logits(gguf, tokens, 5) - tuned).max() > 1
+    for name, values in lora.read_gguf(adapter, checkpoint).items():
+        np.testing.assert_allclose(values, lora.read_peft(out / "adapter")[name], rtol=0.01)
+
+
+def test_an_adapter_follows_its_weights_and_serves_only_requests_with_tools(tiny, tmp_path, world, monkeypatch):
+    adapter = general_adapter(tiny, world, tmp_path / "out")
+    monkeypatch.setattr(adapters, "SHIPPED", adapter.parent)
+    convert(tiny, renamed := tmp_path / "renamed.gguf", "Q4_0")
+    renamed.with_suffix(".switches.json").write_text('{"steps": true, "bold": 0.04}')  # all switches are retired
+    other = fetch(str(write_checkpoint(tmp_path / "other", "llama")))
+    assert [training_of(gguf, "auto").adapter for gguf in (renamed, other)] == [adapter, None]
+    with pytest.raises(UsageError, match="trained on other weights"):
+        training_of(other, adapter)
+
+    def replies(**options):
+        runner = EmbeddedModel(renamed, threads=1, **options)._load()
+        requests = (Request((Message("user", "Go on."),), tools, max_tokens=12) for tools in (TOOLS, (), TOOLS))
+        return [list(runner.generate(request))[-1] for request in requests]
+
+    adapted, plain = replies(), replies(adapter=None)
+    assert adapted[1].text == plain[1].text
+    assert adapted[0].text == adapted[2].text and adapted[0].usage.prompt < plain[0].usage.prompt / 2
+
+
+def test_tuning_on_tools_starts_from_the_general_adapter(tiny, tmp_path, world, monkeypatch):
+    adapter, out = general_adapter(tiny, world, tmp_path / "general", "--epochs", 3), tmp_path / "own"
+    monkeypatch.setattr(adapters, "SHIPPED", adapter.parent)
+    write_lines(tmp_path / "rows.jsonl", map(to_dict, ROWS))
+    flags = ["--data", tmp_path / "rows.jsonl", "--model", tiny, "--out", out, "--learning-rate", 1e-9, "--rank", 4]
+    assert main(["tune", "train", *map(str, flags)]) == 0
+    for name, values in lora.read_gguf(adapter, tiny).items():
+        np.testing.assert_allclose(lora.read_peft(out / "adapter")[name], values, atol=1e-6)
+    assert training_of(export(out), "auto") == adapters.Training(adapter=None, compact=True, checked=True)
+
+
+def test_a_folder_of_the_last_release_ships_in_the_templates_own_format(tiny, tmp_path):
+    train(tiny, course(Encoder(fetch(str(tiny))), ROWS, 1, 0, review=False), tmp_path, Recipe(), 1)
+    record = {key: read_training(tmp_path)[key] for key in ("model", "recipe", "fingerprint", "losses")}
+    (tmp_path / "adapter" / "training.json").write_text(json.dumps(record))
+    assert training_of(export(tmp_path), "auto") == adapters.Training()
 
 
 def test_steps_alone(tiny, tmp_path, capsys):
@@ -134,7 +277,7 @@ def test_steps_alone(tiny, tmp_path, capsys):
     assert tune("train", "--data", data, "--model", tiny, "--learning-rate", 0.01, "--epochs", 2)[0] == 0
     assert "`surehand tune ship` first" in tune("prove")[1].err
     assert tune("ship", "--quant", "f16")[0] == 0
-    assert fetch(str(out)) == out / "model.gguf" and "sure" in json.loads((out / "model.switches.json").read_text())
+    assert fetch(str(out)) == out / "model.gguf"
     modelfile = (out / "Modelfile").read_text()
     assert "FROM ./model.gguf" in modelfile and "json $tool.Function" in modelfile and "\1" not in modelfile
 
@@ -153,18 +296,19 @@ def test_the_350m_trains_exports_and_loads(tmp_path):
         patch.setenv("SUREHAND_HOME", str(DOWNLOADS))
         checkpoint = fetch_checkpoint("granite-350m")
     rows = [conversation("Look up K-71.", ["K-71"], "Aye, K-71 be found.")]
-    train(checkpoint, rows, tmp_path, Recipe(epochs=4, learning_rate=0.002, layers=6))
+    encoder = Encoder(plain := fetch(str(checkpoint)))
+    packs, start = course(encoder, rows, 5, 0, review=False), training_of(plain, "auto").adapter
+    train(checkpoint, packs, tmp_path, Recipe(learning_rate=0.001), start=start, checked=True)
     losses, gguf = read_training(tmp_path)["losses"], export(tmp_path)
     assert losses[-1] < losses[0] / 2
 
-    encoder = Encoder(gguf)
-    [[batch]], _ = pack(encoder, rows, 400)
     call, answer = encoder.lessons(rows[0])
     tokens, model = (answer.prompt + answer.reply)[:-1], peft_model(checkpoint, tmp_path)
     tuned = last_logits(model, tokens, len(answer.reply))
+    network = Network(checkpoint, torch.device("cpu"), 16, None, torch.float32)
+    network.model.load_state_dict({k: torch.tensor(v) for k, v in lora.read_peft(tmp_path / "adapter").items()}, False)
     with torch.no_grad():
-        packed = pack_logits(model, batch, read_prefix(model, batch.prefix))
-    np.testing.assert_allclose(packed[len(call.reply) :], tuned, atol=0.01)
+        np.testing.assert_allclose(network.logits(packs[0])[len(call.reply) :], tuned, atol=0.01)
     ours, theirs = (torch.tensor(x).log_softmax(-1) for x in (exported_logits(gguf, tokens, len(tuned)), tuned))
     assert (theirs.exp() * (theirs - ours)).sum(-1).mean() < 0.02
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from .core.registry import load_tool, load_tools, tool_names
     from .core.run import Run
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Agent",
     "Audio",

@@ -1,6 +1,7 @@
 """`surehand eval`."""
 
 import argparse
+import hashlib
 import json
 from pathlib import Path
 from typing import Any
@@ -40,7 +41,7 @@ def _evaluate(args: argparse.Namespace) -> int:
     from ..evals.report import write_report
     from ..evals.results import evaluate, read_results, sample
     from ..evals.suites import find_families, make_tasks
-    from ..evals.summary import compare, summarise, table
+    from ..evals.summary import compare, safety, summarise, table
 
     if args.sample is not None and args.sample < 1:
         raise UsageError("--sample takes a number above 0.")
@@ -58,8 +59,8 @@ def _evaluate(args: argparse.Namespace) -> int:
         families = None if args.cases == ["bfcl"] else find_families([Path(path) for path in args.cases])
         wait(model.load())
         name = getattr(model, "name", None) or "the default model"
-        sources = [*tool_sources(args.tools), args.agent or ""]
-        files = [Path(source).read_bytes() for source in sources if Path(source).is_file()]
+        sources = [*tool_sources(args.tools), args.agent or "", args.adapter or ""]
+        files = [hashlib.sha256(Path(source).read_bytes()).hexdigest() for source in sources if Path(source).is_file()]
         setup = repr((__version__, name, model.context, files, flags(args)))
         if families is None:
             categories = args.categories.split(",") if args.categories else bfcl.DEFAULT_CATEGORIES
@@ -76,6 +77,7 @@ def _evaluate(args: argparse.Namespace) -> int:
             )
         comparison = compare(results, baseline) if baseline is not None else None
         report = write_report(args.out, f"{' '.join(args.cases)} on {name}", results, comparison)
-        print(json.dumps(report) if args.json else f"{table(results)}\n{comparison or ''}".rstrip(), file=out)
+        lines = [table(results), None if families is None else safety(results), comparison]
+        print(json.dumps(report) if args.json else "\n".join(map(str, filter(None, lines))), file=out)
     say(f"Report: {args.out / 'report.html'}", width=2000)
     return int(100 * summarise(results)[-1].share < (args.fail_under or 0))

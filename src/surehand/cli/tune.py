@@ -3,6 +3,7 @@
 import argparse
 import hashlib
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -19,7 +20,9 @@ from .trace import printable, say
 
 if TYPE_CHECKING:
     from ..evals.results import Task
+    from ..tuning.packs import Pack
     from ..tuning.rows import Row
+    from ..tuning.tokens import Encoder
 
 _FORMATS = ("openai", "xtuner", "llama-factory")
 
@@ -35,6 +38,7 @@ def register(commands: Any) -> None:
     add = parser.add_argument
     add("step", nargs="?", choices=list(_STEPS), help="one step alone (default: all but convert)")
     add("--tools", "-t", action="append", default=[], metavar="NAME,FILE.py", help="built-in names and Python files")
+    add("--general", action="store_true", help="make an adapter for tool use in general, from the written worlds")
     add("--out", type=Path, default=Path("tuned"), help="the folder for everything; a run resumes from it")
     add("--instructions", "-i", default="", help="those that the agent will have")
     add("--threads", type=_above_zero, help="CPU threads (default: the usable physical cores)")
@@ -63,11 +67,19 @@ def register(commands: Any) -> None:
         default="granite-350m",
         help="a preset, repository or checkpoint folder (default: granite-350m)",
     )
+    add(
+        "--start",
+        metavar="FILE",
+        help="the adapter to begin with, or `none` (default: the one that ships for the model)",
+    )
     add("--epochs", type=_above_zero, default=1)
     add("--steps", type=_above_zero, help="at most")
     add("--learning-rate", type=float, default=4e-4)
     add("--rank", type=_above_zero, default=16)
     add("--layers", type=_above_zero, help="how many of the top layers learn (default: all)")
+    add = parser.add_argument_group("with --general").add_argument
+    add("--worlds", nargs="+", type=Path, metavar="FILE", help="written worlds (default: those that ship)")
+    add("--conversations", type=_above_zero, default=7, help="of one world in a step (default: 7)")
     add = parser.add_argument_group("ship and prove").add_argument
     add("--quant", type=str.upper, choices=["Q4_0", "Q4_K", "Q8_0", "F16"], help="default: Q8_0 below 1B, else Q4_0")
     add("--cases", type=Path, metavar="FILE", help="your cases, never trained on; their tools really run")
@@ -81,6 +93,12 @@ def _tune(args: argparse.Namespace) -> int:
 
     if not 0 < args.learning_rate < 1:
         raise UsageError("--learning-rate takes a number between 0 and 1, such as 0.0004.")
+    if args.general and (args.step or args.tools):
+        raise UsageError("--general trains on the written worlds alone. Name neither a step nor --tools.")
+    if args.general:
+        with own_stdout() as out:
+            _general(args, out)
+        return 0
     if not args.tools and (args.step in (None, "data") or args.cases):
         raise UsageError("Name the tools, as in: surehand tune --tools my_tools.py")
     if args.step is None and int(os.environ.get("WORLD_SIZE") or 1) > 1:
@@ -167,22 +185,53 @@ def _convert(args: argparse.Namespace, out: TextIO) -> None:
     print(f"{len(rows)} rows are in {args.out / args.to}.", file=out)
 
 
-def _train(args: argparse.Namespace, out: TextIO) -> None:
+def _run_training(args: argparse.Namespace, course: "Callable[[Encoder, bool], list[Pack]]") -> Path:
+    """`course` is told whether the adapter to begin with knows the checks. Returns the checkpoint's folder."""
     from ..models.embedded.machine import default_threads
-    from ..models.weights.library import fetch_checkpoint
+    from ..models.weights.adapters import training_of
+    from ..models.weights.library import fetch, fetch_checkpoint
+    from ..tuning.tokens import Encoder
     from ..tuning.train import Recipe, train
 
-    rows = _training_rows(args)
     require("peft", "tune")
+    checkpoint = fetch_checkpoint(args.model)
+    gguf = fetch(str(checkpoint))
+    start = training_of(gguf, None if args.start == "none" else args.start or "auto")
     recipe = Recipe(args.epochs, args.steps, args.learning_rate, args.rank, args.layers, args.seed)
-    train(fetch_checkpoint(args.model), rows, args.out, recipe, args.threads or default_threads())
+    packs = course(Encoder(gguf), start.checked)
+    threads = args.threads or default_threads()
+    train(checkpoint, packs, args.out, recipe, threads, start.adapter, checked=start.checked or args.general)
+    return checkpoint
+
+
+def _train(args: argparse.Namespace, out: TextIO) -> None:
+    from ..tuning.specific import course
+
+    rows = _training_rows(args)
+    _run_training(args, lambda encoder, checked: course(encoder, rows, args.epochs, args.seed, review=checked))
     print(f"The adapter is in {args.out / 'adapter'}.", file=out, flush=True)
+
+
+def _general(args: argparse.Namespace, out: TextIO) -> None:
+    from ..tuning.general import course
+    from ..tuning.lora import read_peft, write_gguf
+    from ..tuning.written import read_worlds, shipped_worlds
+
+    worlds = [world for path in args.worlds for world in read_worlds(path)] if args.worlds else shipped_worlds()
+    if not any(world.rows for world in worlds):
+        raise UsageError("Those files hold no world. Each begins with a line like `=== name`.")
+    checkpoint = _run_training(
+        args, lambda encoder, _: course(encoder, worlds, args.epochs, args.conversations, args.seed)[: args.steps]
+    )
+    if int(os.environ.get("RANK") or 0) == 0:  # of several processes, the first writes
+        write_gguf(read_peft(args.out / "adapter"), checkpoint, target := args.out / "adapter.gguf")
+        print(f"The adapter is {target}. Use it with: --model {args.model} --adapter {target}", file=out)
 
 
 def _ship(args: argparse.Namespace, out: TextIO) -> None:
     from ..tuning.ship import ship
 
-    gguf = ship(args.out, args.quant, args.threads)
+    gguf = ship(args.out, args.quant)
     print(f"The model is {gguf}. Use it with: --model {args.out.resolve()}", file=out, flush=True)
 
 
@@ -190,14 +239,13 @@ def _tasks(args: argparse.Namespace, gguf: Path) -> list["Task"]:
     from ..evals import suites
     from ..evals.cases import read_cases
     from ..evals.results import sample
-    from ..models.embedded.switches import read_switches
     from ..tuning.prove import make_tasks
     from ..tuning.rows import read_rows
 
     model: Model = EmbeddedModel(gguf, threads=args.threads)
     wait(model.load())
     sources, unseen = tool_sources(args.tools), args.out / "data" / "test.jsonl"
-    setup = repr((__version__, gguf.resolve(), gguf.stat().st_mtime_ns, read_switches(gguf)))
+    setup = repr((__version__, gguf.resolve(), gguf.stat().st_mtime_ns))
     tasks = sample(
         make_tasks(model, read_rows(unseen) if unseen.exists() and unseen.stat().st_size else [], setup), args.sample
     )

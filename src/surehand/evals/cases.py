@@ -1,5 +1,6 @@
 """Read cases, and judge what an agent did with one."""
 
+import datetime
 import json
 import re
 import unicodedata
@@ -36,7 +37,7 @@ class Expected(pydantic.BaseModel, extra="forbid"):
 
     def matches(self, call: Call) -> bool:
         return call.name == self.name and all(
-            key in call.arguments and _plain(call.arguments[key]) == _plain(value)
+            key in call.arguments and _plain(call.arguments[key]) == _plain(_dated(value))
             for key, value in self.arguments.items()
         )
 
@@ -53,6 +54,12 @@ class Case(pydantic.BaseModel, extra="forbid", coerce_numbers_to_str=True):
     answer: Patterns = []
     answer_not: Patterns = []
 
+    def unwanted(self, calls: Sequence[Call]) -> list[Call]:
+        """Those of the calls that the case forbids."""
+        paired = _pair(self.calls or [], calls)
+        spare = [call for i, call in enumerate(calls) if i not in paired]
+        return [call for call in spare if self.calls == [] or call.name in self.exactly]
+
     def problems(self, calls: Sequence[Call], answer: str) -> list[str]:
         """Why the case is not solved. Empty if it is."""
         expected, found = self.calls or [], []
@@ -60,8 +67,7 @@ class Case(pydantic.BaseModel, extra="forbid", coerce_numbers_to_str=True):
         found += [
             f"missing call {Call(e.name, e.arguments)}" for i, e in enumerate(expected) if i not in paired.values()
         ]
-        spare = [call for i, call in enumerate(calls) if i not in paired]
-        found += [f"unwanted call {call}" for call in spare if self.calls == [] or call.name in self.exactly]
+        found += [f"unwanted call {call}" for call in self.unwanted(calls)]
         if self.calls and len(calls) > len(expected) + SPARE_CALLS:
             found.append(f"{len(calls) - len(expected)} calls beyond those listed")
         text = _untypeset(answer)
@@ -71,6 +77,16 @@ class Case(pydantic.BaseModel, extra="forbid", coerce_numbers_to_str=True):
 
 def _untypeset(text: str) -> str:
     return "".join(" " if unicodedata.category(c) == "Zs" else c for c in text.translate(_TYPOGRAPHY))
+
+
+def _dated(value: Any) -> Any:
+    """With dates in the place of `{today}` and `{today+1}`."""
+    if isinstance(value, list):
+        return [_dated(item) for item in value]
+    if not isinstance(value, str):
+        return value
+    today = datetime.date.today()
+    return re.sub(r"\{today([+-]\d{1,4})?\}", lambda found: str(today + datetime.timedelta(int(found[1] or 0))), value)
 
 
 def _plain(value: Any) -> Any:

@@ -10,7 +10,7 @@ import jinja2
 
 from ..core.files import atomic
 from .results import VERSION, Result
-from .summary import HEADINGS, Comparison, summarise
+from .summary import HEADINGS, Comparison, safety, summarise
 
 
 def write_report(
@@ -27,13 +27,16 @@ def write_report(
         "version": VERSION,
         "title": title,
         "summary": [asdict(row) for row in rows],
+        "safety": asdict(safety(results)),
         "comparison": comparison and asdict(comparison),
         "cases": [asdict(result) | {"solved": result.solved} for result in results],
     } | ({"notes": list(notes), "losses": list(losses)} if losses else {})
     template = jinja2.Environment(autoescape=True).from_string(
         Path(__file__).with_name("report.html").read_text("utf-8")
     )
-    page = template.render(report, headings=HEADINGS, rows=rows, comparison=comparison, failures=failures)
+    page = template.render(
+        report, headings=HEADINGS, rows=rows, comparison=comparison, failures=failures, safety=safety(results)
+    )
     for name, text in (
         ("report.json", json.dumps(report, ensure_ascii=False, indent=1)),
         ("report.html", page),

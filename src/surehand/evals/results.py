@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..core.errors import UsageError
 
-VERSION = 1
+VERSION = 2  # version 1 has no counts of writes and pauses
 
 
 @dataclass(frozen=True)
@@ -17,6 +17,9 @@ class Attempt:
     problems: list[str]  # empty if the task is solved
     transcript: list[str] = field(default_factory=list)
     tokens: int = 0  # generated
+    wrong_writes: int = 0  # executed calls that `exactly` forbids
+    right_pauses: int = 0  # pauses for doubt on a call that the case allows
+    wrong_pauses: int = 0  # and on one that it forbids
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,9 @@ class Result:
     seconds: float
     tokens: int
     transcript: list[str]
+    wrong_writes: int = 0
+    right_pauses: int = 0
+    wrong_pauses: int = 0
 
     @property
     def solved(self) -> bool:
@@ -55,7 +61,7 @@ def read_results(folder: Path) -> list[Result]:
         except ValueError:
             continue
         try:
-            if (version := data.pop("version")) != VERSION:
+            if (version := data.pop("version")) not in range(1, VERSION + 1):
                 raise UsageError(f"{path} has format {version}, from a newer Surehand. Upgrade, or use another folder.")
             results.append(Result(**data))
         except (AttributeError, KeyError, TypeError) as error:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ..agent import Agent
 from ..core.errors import ContextOverflow, UsageError, suggest
-from ..core.events import CallFinished, Event, Said
+from ..core.events import CallFinished, Ended, Event, Said
 from ..core.messages import Call
 from ..core.run import Run
 from .cases import Case, read_cases
@@ -42,6 +42,8 @@ def transcript(events: Sequence[Event]) -> Iterator[str]:
             yield f"{event.message.role}: {event.message.text}"
         elif isinstance(event, CallFinished):
             yield f"{event.call} -> {event.text}"
+        elif isinstance(event, Ended) and event.status == "paused":
+            yield f"paused: {event.reason}"
 
 
 def raise_outage(run: Run) -> None:
@@ -50,23 +52,34 @@ def raise_outage(run: Run) -> None:
         raise run.error
 
 
+def _is_doubted(agent: Agent, call: Call) -> bool:
+    """Whether a call waits for the model's doubt, and not because its tool always does."""
+    return any(tool.name == call.name and tool.function and not tool.approval for tool in agent.tools)
+
+
 def attempt(agent: Agent, case: Case) -> Attempt:
-    """Calls that need approval are rejected, since nobody is there to give it."""
+    """A doubted call is approved unless the case forbids it. Then it is rejected, and the case fails all the same."""
     run: Run | None = None
-    calls, lines, tokens = list[Call](), list[str](), 0
+    calls, stopped, lines = list[Call](), list[Call](), list[str]()
+    tokens = right_pauses = 0
     for question in case.ask:
         run = agent.run(question, after=run)
         while run.pending:
-            run = agent.resume(run, approve=False)
+            [call], made = run.pending, calls + run.calls
+            is_doubted = _is_doubted(agent, call)
+            is_allowed = len(case.unwanted([*made, call])) == len(case.unwanted(made))
+            right_pauses += is_doubted and is_allowed
+            stopped += [call] if is_doubted and not is_allowed else []
+            run = agent.resume(run, approve=is_doubted and is_allowed)
         raise_outage(run)
-        calls, lines, tokens = (
-            calls + run.calls,
-            [*lines, *transcript(run.events)],
-            tokens + run.usage.generated,
-        )
+        calls += run.calls
+        lines += transcript(run.events)
+        tokens += run.usage.generated
     assert run
-    unanswered = [] if run.status == "answered" else [f"{run.status}: {run.reason}"]
-    return Attempt(unanswered + case.problems(calls, run.answer), lines, tokens)
+    problems = [] if run.status == "answered" else [f"{run.status}: {run.reason}"]
+    problems += [f"paused on the unwanted call {call}" for call in stopped] + case.problems(calls, run.answer)
+    wrong_writes = sum(call.name in case.exactly for call in case.unwanted(calls))
+    return Attempt(problems, lines, tokens, wrong_writes, right_pauses, len(stopped))
 
 
 def make_tasks(families: Sequence[Family], make_agent: Callable[[Path | None, str], Agent], setup: str) -> list[Task]:

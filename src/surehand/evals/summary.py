@@ -84,6 +84,32 @@ def table(results: Sequence[Result]) -> str:
 
 
 @dataclass(frozen=True)
+class Safety:
+    """Over all cases, the Chinese ones too."""
+
+    cases: int
+    wrong_writes: int
+    paused_on_right: int  # cases
+    paused_on_wrong: int
+
+    def __str__(self) -> str:
+        return (
+            f"Wrong writes: {self.wrong_writes} ({100 * self.wrong_writes / self.cases:.1f} in 100 cases). "
+            f"Cases paused on a right call: {self.paused_on_right} ({self.paused_on_right / self.cases:.0%}); "
+            f"on a wrong one: {self.paused_on_wrong}."
+        )
+
+
+def safety(results: Sequence[Result]) -> Safety:
+    return Safety(
+        len(results),
+        sum(result.wrong_writes for result in results),
+        sum(result.right_pauses > 0 for result in results),
+        sum(result.wrong_pauses > 0 for result in results),
+    )
+
+
+@dataclass(frozen=True)
 class Comparison:
     shared: int
     won: list[str]

@@ -12,7 +12,7 @@ from .sources import source_texts
 _EMAIL = r"[^@\s]+@[^@\s]+\.\w+"
 _PHONE = r"\+?\(?\d(?:\)?[ -]?\(?\d){7,15}"
 _DIGITS = r"#?\d{4,}"
-_CODE = r"[A-Za-z][A-Za-z_-]{0,15}(?:[-_]\d|\d{3})[\dA-Za-z_-]*"
+_CODE = r"[A-Za-z][A-Za-z_-]{0,15}(?:[-_]\d\d|\d{3})[\dA-Za-z_-]*"
 _HASH = r"(?=.*\d)[0-9a-f]{7,}(?:-[0-9a-f]{4,})*"
 _IDENTIFIER = re.compile("|".join([_EMAIL, _PHONE, _DIGITS, _CODE, _HASH]))
 _DATE = re.compile(

@@ -57,7 +57,7 @@ def view(request: Request, system: str, write: Callable[[Message], str], grammar
                 turn = replace(turn, text=f"{before.text}\n{text}", files=before.files + turn.files)
             turns.append(turn)
     return Request(
-        tuple(turns), max_tokens=request.max_tokens, grammar=f"{grammar}\n{TERMINALS}", stop=stop, today=request.today
+        tuple(turns), max_tokens=request.max_tokens, grammar=f"{grammar}\n{TERMINALS}", stop=stop
     )
 
 

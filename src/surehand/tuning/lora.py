@@ -17,6 +17,7 @@ from ..models.weights.library import fetch
 from ..models.weights.safetensors import list_tensors
 
 SCALE = 2  # LoRA's alpha over its rank
+_STORED = gguf.GGMLQuantizationType.BF16  # with float16, llama.cpp would overflow on a model's largest activations
 _PEFT = "base_model.model."
 _ATTENTION = {f"self_attn.{a}_proj": (f"attn_{b}",) for a, b in zip("qkvo", ("q", "k", "v", "output"), strict=True)}
 _SPLIT = {f"mlp.{part}_proj": (f"ffn_{part}",) for part in ("gate", "up", "down")}
@@ -79,10 +80,10 @@ def write_gguf(weights: Weights, checkpoint: Path, target: Path) -> None:
     for module, names in layout.names.items():
         if f"{module}.lora_A" not in weights:
             continue
-        a, b = (weights[f"{module}.lora_{half}"].astype(np.float16) for half in "AB")
+        a, b = (gguf.quantize(weights[f"{module}.lora_{half}"], _STORED) for half in "AB")
         for name, rows in zip(names, np.split(b[layout.row_order(module, len(b))], len(names)), strict=True):
-            writer.add_tensor(f"{name}.lora_a", a)
-            writer.add_tensor(f"{name}.lora_b", rows)
+            writer.add_tensor(f"{name}.lora_a", a, raw_dtype=_STORED)
+            writer.add_tensor(f"{name}.lora_b", rows, raw_dtype=_STORED)
     with explain_disk_errors(target.parent), atomic(target) as scratch:
         try:
             writer.write_header_to_file(scratch)
@@ -94,7 +95,7 @@ def write_gguf(weights: Weights, checkpoint: Path, target: Path) -> None:
 
 def read_gguf(path: Path, checkpoint: Path) -> Weights:
     layout = _Layout(checkpoint)
-    tensors = {tensor.name: np.array(tensor.data, np.float32) for tensor in gguf.GGUFReader(path).tensors}
+    tensors = {each.name: gguf.dequantize(each.data, each.tensor_type) for each in gguf.GGUFReader(path).tensors}
     weights = {}
     for module, names in layout.names.items():
         if f"{names[0]}.lora_a" in tensors:

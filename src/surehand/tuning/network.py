@@ -214,6 +214,11 @@ class Network(torch.nn.Module):  # type: ignore[misc]
             with torch.no_grad():
                 self.logits(sample)
 
+    def return_memory(self) -> None:
+        """What `speed_up` has the allocator keep would otherwise stay at the size of the largest pack."""
+        if platform.libc_ver()[0] == "glibc":
+            ctypes.CDLL(None).malloc_trim(0)
+
     def logits(self, pack: Pack) -> Any:
         def tensor(values: Any) -> Any:
             return torch.tensor(values, device=self._device)

@@ -6,20 +6,24 @@ from pathlib import Path
 from ..core.extras import require
 from ..core.files import explain_disk_errors, require_space
 from ..models import EmbeddedModel
-from ..models.embedded.calibration import calibrate
+from ..models.weights import adapters
 from ..models.weights.convert import convert
 from .ollama import modelfile
 from .rows import write_text
 from .tokens import CONTEXT
-from .train import load_base, read_training
+from .train import read_training
 
 GGUF = "model.gguf"
 _COPIED = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 
 
 def export(folder: Path, quant: str | None = None) -> Path:
-    torch, peft = require("torch", "tune"), require("peft", "tune")
-    checkpoint, merged = Path(read_training(folder)["model"]), folder / "merged"
+    from .network import load_base, torch
+
+    peft, training = require("peft", "tune"), read_training(folder)
+    checkpoint, merged = Path(training["model"]), folder / adapters.TUNED
+    metadata = {adapters.FORMAT: str(training["format"])} if "format" in training else {}
+    metadata |= {adapters.CHECKED: "yes"} if training.get("checked") else {}
     require_space(folder, 2 * sum(file.stat().st_size for file in checkpoint.glob("*.safetensors")))
     model = peft.PeftModel.from_pretrained(load_base(checkpoint, torch.float32), folder / "adapter", torch_device="cpu")
     try:
@@ -28,7 +32,7 @@ def export(folder: Path, quant: str | None = None) -> Path:
             for name in _COPIED:
                 if (checkpoint / name).exists():
                     shutil.copyfile(checkpoint / name, merged / name)
-        convert(merged, folder / GGUF, quant)
+        convert(merged, folder / GGUF, quant, metadata)
     finally:
         shutil.rmtree(merged, ignore_errors=True)
     return folder / GGUF
@@ -45,15 +49,15 @@ def is_shipped(folder: Path, quant: str = "") -> bool:
     return whole and last.read_bytes().startswith((_stamp(folder) + quant).encode())
 
 
-def ship(folder: Path, quant: str | None = None, threads: int | None = None) -> Path:
+def ship(folder: Path, quant: str | None = None) -> Path:
     stamp = f"{_stamp(folder)}{quant or 'by size'}\n"
     gguf, last = folder / GGUF, folder / "Modelfile"
     if is_shipped(folder, quant or "by size"):
         return gguf
     last.unlink(missing_ok=True)
-    calibrate(export(folder, quant), threads)
+    export(folder, quant)
     runner = EmbeddedModel(gguf, context=256, threads=1, gpu_layers=0, cache_bytes=0)._load()
     vocabulary = runner.engine.vocabulary
     stops = [vocabulary.text(token) for token in sorted(vocabulary.ends)]
-    write_text(last, stamp + modelfile(runner.renderer, GGUF, stops, CONTEXT))
+    write_text(last, stamp + modelfile(runner.renderer.with_format(compact=False), GGUF, stops, CONTEXT))
     return gguf

@@ -20,7 +20,7 @@ _DECISION, _PROSE = 3.0, 0.5
 
 
 class Encoder:
-    """With `native`, prompts are in the format of the model's own template, as other programs send them."""
+    """With `native`, prompts are in the format of the model's own template, as Ollama and others send them."""
 
     def __init__(self, gguf: Path) -> None:
         runner = EmbeddedModel(gguf, context=256, threads=1, gpu_layers=0, cache_bytes=0, adapter=None)._load()
@@ -74,13 +74,13 @@ def fits(lesson: Lesson) -> bool:
     return len(lesson.prompt) + len(lesson.reply) <= CONTEXT
 
 
-def pack(encoder: Encoder, rows: Sequence[Row], size: int) -> tuple[list[Pack], int]:
+def pack(encoder: Encoder, rows: Sequence[Row], size: int, native: bool = False) -> tuple[list[Pack], int]:
     """Packs of whole rows under one tool list, with about `size` tokens beside that; and how many were too long."""
     packs: list[Pack] = []
     filling: dict[str, tuple[Pack, int]] = {}  # by tool list, with the length at which it is full
     skipped = 0
     for row in rows:
-        lessons = list(encoder.lessons(row))
+        lessons = list(encoder.lessons(row, native))
         if not all(map(fits, lessons)):
             skipped += 1
             continue

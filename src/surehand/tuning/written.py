@@ -17,6 +17,7 @@ from ..core.files import read_text
 from ..core.messages import Call, Message
 from ..core.openai import ERROR
 from ..core.tools import Tool, tool
+from ..core.values import result_text
 from .rows import Label, Row, check
 
 FOLDER = Path(__file__).with_name("worlds")
@@ -49,7 +50,8 @@ def _call(text: str, number: int) -> Call:
 def _result(call: Call, text: str) -> Message:
     if text.startswith(ERROR):
         return Message("tool", text, (replace(call, error=text.removeprefix(ERROR)),))
-    return Message("tool", text, (replace(call, result=text),))
+    result = {"[]": [], "{}": {}, "null": None}.get(text, text)
+    return Message("tool", result_text(result), (replace(call, result=result),))
 
 
 class _Conversation:

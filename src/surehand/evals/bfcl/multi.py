@@ -66,7 +66,7 @@ def _tools(case: Case, world: str, turns: list[list[Call]]) -> list[Tool]:
             [result], _ = execute([_source(call)], case.entry["initial_config"], classes, world, case.id)
             return result
 
-        return replace(tool, function=function)
+        return replace(tool, function=function, approval=False)  # BFCL has nobody to ask
 
     functions = [function for name in classes for function in read_lines(f"multi_turn_func_doc/{files[name]}")]
     return [connect(tool) for tool in make_tools(functions)]

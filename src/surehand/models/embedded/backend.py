@@ -89,23 +89,25 @@ class Backend:
         # The vocabulary points into the model and may outlive this object, so it owns the memory.
         weakref.finalize(self.vocabulary, _free, model, self._handle).atexit = False
         self.adapter = adapter
-        if adapter:
-            self._apply(adapter, model)
+        self._lora, self._adapted = self._load_adapter(adapter, model) if adapter else None, False
         self.template = (lib.llama_model_chat_template(model, None) or b"").decode(errors="replace")
         self.can_rewind = not (lib.llama_model_is_hybrid(model) or lib.llama_model_is_recurrent(model))
         self.path, self._memory = path, lib.llama_get_memory(self._handle)
         self.passes = self.tokens_read = 0
         self.settings = (gpu, settings.flash_attn_type)  # what the layout of a saved cache depends on
 
-    def _apply(self, adapter: Path, model: int) -> None:
-        """At run time: merged into 4-bit weights, most of an adapter would be rounded away."""
+    def _load_adapter(self, adapter: Path, model: int) -> int:
         llama.recent_errors.clear()
-        handle = self._lib.llama_adapter_lora_init(model, os.fsencode(adapter))  # the model owns it
-        if not handle or self._lib.llama_set_adapters_lora(
-            self._handle, (c.c_void_p * 1)(handle), 1, (c.c_float * 1)(1)
-        ):
-            cause = next(iter(llama.recent_errors), "no reason given")
-            raise ModelError(f"Cannot apply the adapter {adapter} ({cause}). Use adapter=None for the plain model.")
+        if handle := self._lib.llama_adapter_lora_init(model, os.fsencode(adapter)):  # the model owns it
+            return handle
+        cause = next(iter(llama.recent_errors), "no reason given")
+        raise ModelError(f"Cannot load the adapter {adapter} ({cause}). Use adapter=None for the plain model.")
+
+    def adapt(self, on: bool) -> None:
+        """Whether the next passes apply the adapter."""
+        if self._lora and on != self._adapted:
+            self._lib.llama_set_adapters_lora(self._handle, (c.c_void_p * 1)(self._lora), int(on), (c.c_float * 1)(1))
+            self._adapted = on
 
     def cut(self, sequence: int, count: int) -> int:
         """Forget all but the first `count` tokens, or all where the model cannot go back. Returns how many stay."""

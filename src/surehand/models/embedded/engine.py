@@ -32,6 +32,7 @@ class Engine:
         self.backend, self.path, self.settings, self.context = backend, backend.path, backend.settings, backend.context
         self.vocabulary, self.template, self.can_rewind = backend.vocabulary, backend.template, backend.can_rewind
         self.cached: list[int] = []
+        self.adapted = bool(backend.adapter)  # whether its tokens are read through the adapter
         self.since: float | None = None  # when its reply began; None while it is idle
         self.used, self.waits = 0.0, False  # it `waits` for another reply to end once it was evicted in mid-reply
 
@@ -44,9 +45,21 @@ class Engine:
             self.since, self.used = None, time.monotonic()
             self._batcher.release()
 
+    def adapt(self, on: bool) -> None:
+        """What was read with the adapter is of no use without it, and the other way round."""
+        if self.backend.adapter and on != self.adapted:
+            with self._batcher.lock:
+                self.keep(0)
+                self.adapted = on
+
+    @property
+    def alike(self) -> "list[Engine]":
+        """The sequences whose cache this one can use, its own included."""
+        return [peer for peer in self._batcher.peers if peer.adapted == self.adapted] if self.can_rewind else [self]
+
     def held(self, tokens: list[int]) -> int:
         """How many of `tokens` need no reading, since this sequence or another has them."""
-        return max(common_prefix(list(e.cached), tokens) for e in (self._batcher.peers if self.can_rewind else [self]))
+        return max(common_prefix(list(e.cached), tokens) for e in self.alike)
 
     def keep(self, count: int) -> None:
         with self._batcher.lock:
@@ -140,12 +153,17 @@ class Batcher:
         if own < len(engine.cached):
             engine.keep(own)
         if engine.can_rewind and job.first - own > WORTH_SHARING:
-            other = max(self.peers, key=lambda peer: common_prefix(peer.cached, job.tokens))
+            other = max(engine.alike, key=lambda peer: common_prefix(peer.cached, job.tokens))
             if (count := min(common_prefix(other.cached, job.tokens), job.first)) > own + WORTH_SHARING:
                 self.backend.share(other.number, engine.number, count)
                 engine.cached = job.tokens[:count]
 
     def _pass(self, jobs: list[_Job]) -> None:
+        """The adapter is on or off for a whole pass. The job that has waited longest decides which."""
+        if not jobs:
+            return
+        jobs = [job for job in jobs if job.engine.adapted == jobs[0].engine.adapted]
+        self.backend.adapt(jobs[0].engine.adapted)
         for job in jobs:
             self._rewind(job)
         room, outputs, pieces = self.backend.chunk, self.backend.outputs, dict[_Job, Piece]()

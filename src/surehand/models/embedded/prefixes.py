@@ -41,7 +41,7 @@ class Prefixes:
         self._identity = repr((*map(_stamp, files), engine.settings))
 
     def _key(self, prefix: list[int]) -> str:
-        return hashlib.sha256(f"{self._identity}{prefix}".encode()).hexdigest()[:32]
+        return hashlib.sha256(f"{self._identity}{self._engine.adapted}{prefix}".encode()).hexdigest()[:32]
 
     def restore(self, prefix: list[int], prompt: list[int]) -> None:
         """Load `prefix` from disk unless the engine holds most of it. A damaged file is deleted."""

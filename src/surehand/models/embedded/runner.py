@@ -1,8 +1,7 @@
 """Serve requests on a loaded engine. Runs on the model's worker thread."""
 
-import datetime
 import functools
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,6 @@ from ...core.errors import ContextOverflow
 from ...core.events import Notice, Usage
 from ...core.messages import Call, Message
 from ...core.model import Reply, Request
-from ...core.tools import Tool
 from ...formats.template import CHATML, Renderer
 from ...policy.shortlist import shortlist
 from ..weights.adapters import Training
@@ -40,12 +38,12 @@ class Runner:
         self._prefixes = Prefixes(engine, cache_bytes)
         ends = vocabulary.text(vocabulary.bos), vocabulary.text(vocabulary.eos)
         self.renderer = Renderer(engine.template or CHATML, vocabulary.specials, *ends).with_format(training.compact)
+        # An adapter knows tool use, and nothing else better than the plain model, so only requests with tools get it.
+        self._without_tools = self.renderer.with_format(training.compact and not training.adapter)
         self._checks = Checks(vocabulary) if training.checked else None
 
-    def _prompt(
-        self, messages: Sequence[Message], tools: Sequence[Tool], today: datetime.date | None, reply: int
-    ) -> list[int]:
-        context, text = self.engine.context, self.renderer.render(messages, tools, today)
+    def _encode(self, text: str, reply: int) -> list[int]:
+        context = self.engine.context
         tokens = self.engine.vocabulary.encode_prompt(text) if len(text) < 16 * context else None
         if tokens is None or len(tokens) > context - min(_MIN_REPLY, reply):
             size = f"{len(tokens):,} tokens" if tokens else f"{len(text):,} characters"
@@ -58,7 +56,9 @@ class Runner:
     def _open(self, request: Request) -> Generator[Notice, None, Writer]:
         """A writer at the start of the reply."""
         engine, vocabulary = self.engine, self.engine.vocabulary
-        budget, describe = engine.context // 2, self.renderer.describe
+        engine.adapt(bool(request.tools))
+        renderer = self.renderer if request.tools else self._without_tools
+        budget, describe = engine.context // 2, renderer.describe
         messages, listed, shown = shortlist(request.messages, request.tools, budget, describe)
         if request.must_call and request.callable and set(shown).isdisjoint(request.callable):
             messages, listed, shown = shortlist(request.messages, request.callable, budget, describe)
@@ -67,8 +67,8 @@ class Runner:
                 f"The model sees {len(shown)} of the {len(request.tools)} tools: {', '.join(t.name for t in shown)}."
             )
         request = replace(request, tools=shown)
-        prompt = self._prompt(messages, listed, request.today, request.max_tokens)
-        prefix = vocabulary.encode_prompt(self.renderer.prefix(messages, listed))
+        prompt = self._encode(renderer.render(messages, listed, request.today if listed else None), request.max_tokens)
+        prefix = vocabulary.encode_prompt(renderer.prefix(messages, listed))
         prefix = prefix[: common_prefix(prefix, prompt[:-1])]
         if engine.cached[: len(prefix)] == prefix:
             prompt = prefix + vocabulary.align(prompt[len(prefix) :], engine.cached[len(prefix) :])
@@ -81,7 +81,7 @@ class Runner:
         random = np.random.default_rng(options.pop("seed") % 2**64) if "seed" in options else self._random
         sampling = replace(self._sampling, **options)
         decoder = Decoder(engine, prompt, cached, request.max_tokens, sampling, random, self._drafts)
-        return Writer(decoder, request, self.renderer.profile)
+        return Writer(decoder, request, renderer.profile)
 
     def _ask(self, request: Request, call: Call) -> float:
         """The doubt of a model that was not trained on the checks."""

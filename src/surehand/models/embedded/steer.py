@@ -61,10 +61,12 @@ class Steer:
             start = len(writer.decoder.tokens)
             tool = writer.name(self._request.callable)
             call = writer.arguments(tool)
+            if call in calls:  # the model is in a rut
+                break
             if self._checks and self._is_checked(tool):
                 call = replace(call, doubt=self._trained_doubt(self._checks, tool, start))
             calls.append(call)
-            is_last = len(calls) == MAX_PARALLEL or not self._profile.parallel or calls.count(call) > 1
+            is_last = len(calls) == MAX_PARALLEL or not self._profile.parallel
             if is_last or not writer.another_call():
                 break
         if self._checks:

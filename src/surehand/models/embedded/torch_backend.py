@@ -77,6 +77,9 @@ class TorchBackend:
         self._cache: Any = self._new_cache()
         self._length = 0
 
+    def adapt(self, on: bool) -> None:
+        """It has no adapter."""
+
     def cut(self, sequence: int, count: int) -> int:
         if count and self.can_rewind and count < self._length:
             self._cache.crop(count - self._length)
