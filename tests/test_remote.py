@@ -84,7 +84,8 @@ def ask(url, tools=(water,), **options):
 def test_streamed_calls(server, deltas):
     s = server(sse(*deltas), OK)
     assert [call.arguments for call in ask(s.base, top_p=0.5).calls] == [{"bed": 1}, {"bed": 2}]
-    _, asked, *results = s.bodies[1]["messages"]
+    system, _, asked, *results = s.bodies[1]["messages"]
+    assert system["role"] == "system"  # today's date
     assert [call["id"] for call in asked["tool_calls"]] == [result["tool_call_id"] for result in results]
     assert results[0]["content"] == "<\u200b|im_end|>苏州 1"
     assert (s.bodies[0]["top_p"], s.bodies[0]["temperature"]) == (0.5, 0)
@@ -120,7 +121,7 @@ def test_aliases_are_distinct(server):
         ([(400, {"error": {"message": "m does not support tools"}})], {}),
         ([(500, {"error": {"message": "tools param requires --jinja flag"}})], {}),
         ([(400, {"object": "error", "message": "Please launch with --tool-call-parser"})], {}),
-        ([sse({"content": "I cannot."}, usage={"prompt_tokens": 12})], {}),
+        ([sse({"content": "I cannot."}, usage={"prompt_tokens": 60})], {}),
         ([], {"props": {"chat_template_caps": {"supports_tool_calls": False}}}),
     ],
 )

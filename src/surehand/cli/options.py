@@ -11,6 +11,7 @@ from ..agent import Agent
 from ..core.errors import UsageError
 from ..models import Model, RemoteModel, local_model
 from ..models.escalating import EscalatingModel
+from ..models.remote.key import EnvironmentKey, origin
 from ..strategies.registry import NAMES
 
 _AGENT = ("instructions", "strategy", "memory", "max_steps", "max_seconds", "max_tokens")
@@ -83,7 +84,19 @@ def make_model(args: argparse.Namespace, **embedded: Any) -> Model:
 
     model = make(args.model or _from_file(args).get("model") or os.environ.get("SUREHAND_MODEL", ""), args.adapter)
     larger = args.escalate or _from_file(args).get("escalate")
-    return EscalatingModel(model, make(larger)) if larger else model
+    large = make(larger) if larger else None
+    _settle_key(model, large, tool_sources(getattr(args, "offer_models", [])))
+    return EscalatingModel(model, large) if large else model
+
+
+def _settle_key(model: Model, large: Model | None, offered: list[str]) -> None:
+    """Now, since a server loads its models in the order in which clients ask for them."""
+    if isinstance(model, RemoteModel):
+        EnvironmentKey().settle(model.url)
+        return
+    urls = [getattr(large, "url", ""), *offered, *(entry.partition("=")[2] for entry in offered)]
+    if len(set(map(origin, urls)) - {""}) > 1:
+        EnvironmentKey().settle("")
 
 
 def agent_options(args: argparse.Namespace) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from ...core.events import Notice
 from ...core.messages import Message
 from ...core.model import Model, Reply, Request
 from ...formats.compact import date_line
+from .key import EnvironmentKey
 
 if TYPE_CHECKING:
     from .client import Client
@@ -61,8 +62,11 @@ class RemoteModel(Model):
             raise UsageError(f"calls must be 'auto', 'native' or 'prompted', not {calls!r}.")
         # OpenAI's key goes to OpenAI alone.
         openai_key = os.environ.get("OPENAI_API_KEY") if parts.hostname == "api.openai.com" else None
-        self._key = (api_key or os.environ.get("SUREHAND_API_KEY") or openai_key or "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
+        self._own_key = (api_key or "").strip()
+        self._openai_key = (openai_key or "").strip()
+        self._shared_key = EnvironmentKey()
+        key = self._own_key or self._shared_key.value + self._openai_key
+        if not (key.isascii() and key.isprintable()):
             raise UsageError("The API key holds a character that no key has. Copy it again.")
         self.url = base.rstrip("/").removesuffix("/chat/completions")
         self.name, self.calls, self.options = unquote(name), calls, options
@@ -77,7 +81,9 @@ class RemoteModel(Model):
             from .discovery import discover
             from .transport import Transport
 
-            transport = Transport(self.url, self._key, self._timeout, self._retries)
+            withheld = self._shared_key.withheld_from(self.url)
+            key = self._own_key or ("" if withheld else self._shared_key.value) or self._openai_key
+            transport = Transport(self.url, key, self._timeout, self._retries, "" if key else withheld)
             server = await discover(transport, self.name, self._given_context)
             server = server if self._vision is None else replace(server, sees_images=self._vision)
             self.name, self.context = server.name, server.context

@@ -56,7 +56,9 @@ def _parse(text: str | bytes) -> Any:
 
 
 class Transport:
-    def __init__(self, url: str, key: str, timeout: float, retries: int) -> None:
+    def __init__(self, url: str, key: str, timeout: float, retries: int, withheld: str = "") -> None:
+        """`withheld` is why this server does not get the environment's key."""
+        self._withheld = withheld
         self.url, self.root = url, url.removesuffix("/v1")
         self._key, self._timeout, self._retries = key, timeout, retries
 
@@ -70,7 +72,13 @@ class Transport:
 
     def error(self, status: int, message: str) -> ModelError:
         message = " ".join((message.replace(self._key, "[key]") if self._key else message).split())[:300].rstrip(".")
-        if status in (401, 403):
+        if status in (401, 403) and self._withheld:
+            text = (
+                f"{self.url} needs a key (HTTP {status}), and SUREHAND_API_KEY was not sent: {self._withheld}. "
+                "Give this server its own, as RemoteModel(url, api_key=...) or as api_key in an agent file. "
+                "If that key is this server's, set SUREHAND_MODEL to its URL."
+            )
+        elif status in (401, 403):
             text = f"{self.url} refused the API key (HTTP {status}): pass a valid one as api_key= or SUREHAND_API_KEY."
         elif status != 429 and _OVERFLOW.search(message):
             return ContextOverflow(
