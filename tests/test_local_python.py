@@ -140,8 +140,8 @@ def test_tables_and_plots(tmp_path):
         f"pd.read_csv('{files[0].handle}').units.sum()",
         "df.groupby('region').units.sum().plot.bar()\nplt.show()\nplt.plot([1, 2])",
         "plt.plot([3, 1])\nplt.show()\nplt.savefig('line.png')",
-        "pd.read_csv('gbk.csv')",
-        "other = pd.read_csv('gbk.csv', encoding='gb18030')\nother.units",
+        "open('gbk.csv').read()",
+        "other = pd.read_csv('gbk.csv', sep=',')\nother.units",
         "import io\nt = pd.read_csv(io.StringIO('item,cost\\nTea,$3\\nJam,$4\\nTotal,$7'))",
         files=files,
     )
@@ -234,6 +234,8 @@ def test_without_isolation_it_says_so_and_needs_approval(unisolated, caplog):
     assert "no isolation" in agent.tools[0].description and "surehand[code]" in caplog.text
     run = agent.run("Go.")
     assert run.status == "paused" and load_tool("pal-math").approval
+    with pytest.raises(ToolError, match="no sandbox"):
+        load_tool("pal-math")("What is 6 times 7?")
     assert said(agent.resume(run, approve=True)) == ["2"]
     with pytest.raises(UsageError, match="install the system package bubblewrap"):
         load_tool("python", isolation="bubblewrap")("1")

@@ -233,7 +233,16 @@ def test_read_page(site, encoding, meta, label):
 
 @pytest.mark.parametrize(
     ("content", "kind", "text"),
-    [("<p>Open at nine.</p>", "text/html", "Open at nine."), ("café <b>".encode("cp1252"), "text/plain", "café <b>")],
+    [
+        ("<p>Open at nine.</p>", "text/html", "Open at nine."),
+        ("Le café est très bon <b>".encode("cp1252"), "text/plain", "Le café est très bon <b>"),
+        ("café".encode("cp1252"), "text/plain; charset=iso-8859-1", "café"),
+        (
+            "北京今天天气很好，我们去公园".encode() + b"\xe4",
+            "text/plain; charset=utf-8",
+            "北京今天天气很好，我们去公园\ufffd",
+        ),
+    ],
 )
 def test_read_page_takes_fragments_and_plain_text(site, content, kind, text):
     assert str(load_tool("read_page", base_url=site((200, content, {"Content-Type": kind})).url)("/")) == text

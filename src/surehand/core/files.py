@@ -2,12 +2,12 @@
 
 import errno
 import os
-import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from .errors import ModelError, UsageError
+from .text import NotText, decode, unix_lines, whole_lines
 
 
 def home() -> Path:
@@ -17,26 +17,16 @@ def home() -> Path:
 
 
 def read_text(path: Path, limit: int = -1) -> str:
-    """A user's text file. Besides UTF-8, editors on Windows save UTF-16 with a BOM, and GBK.
-
-    With `limit`, only the whole lines among its first bytes.
-    """
+    """A user's text file, in any encoding. With `limit`, only the whole lines among its first bytes."""
     try:
         with path.open("rb") as file:
             data = file.read(limit)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    if len(data) == limit:
-        data = data[: data.rfind(b"\n") + 1 + data.startswith(b"\xff\xfe")]
-    # GB2312 is GBK's core. The rest of GBK would also accept Western encodings, and misread them.
-    for encoding in ["utf-16"] if data[:2] in (b"\xff\xfe", b"\xfe\xff") else ["utf-8-sig", "gb2312", "gb18030"]:
-        with suppress(UnicodeDecodeError):
-            text = data.decode(encoding)
-            # Big5 read as GBK has characters for private use.
-            chinese = re.search("[\u4e00-\u9fff]{3}", text) and not re.search("[\ue000-\uf8ff]", text)
-            if "\0" not in text and (encoding != "gb18030" or chinese):
-                return text.replace("\r\n", "\n").replace("\r", "\n")
-    raise UsageError(f"Cannot tell the encoding of {path}. Save it as UTF-8.")
+    try:
+        return unix_lines(decode(whole_lines(data) if len(data) == limit else data).text)
+    except NotText:
+        raise UsageError(f"Cannot tell the encoding of {path}. Save it as UTF-8.") from None
 
 
 @contextmanager

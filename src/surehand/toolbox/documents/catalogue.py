@@ -2,7 +2,7 @@
 
 from ...core.registry import Alias, Listing
 
-_READERS = ("charset_normalizer", "docx", "lxml", "openpyxl", "pptx", "pypdfium2", "xlrd")
+_READERS = ("docx", "lxml", "openpyxl", "pptx", "pypdfium2", "xlrd")
 _MODULES = (*_READERS, "onnx", "onnxruntime", "snowballstemmer", "tokenizers")
 
 CATALOGUE: list[Listing | Alias] = [

@@ -10,29 +10,48 @@ from pathlib import Path
 
 from ...core.errors import ToolError, UsageError
 from ...core.files import atomic, read_text
+from ...core.text import NotText
 from ...core.tools import tool
+from . import saving
 from .folder import Folder, Where, explained
+from .saving import Style
 
 MAX_BYTES = 20 << 20  # of a file that is read or searched
 PAGE = 3000  # characters
 MAX_NAMES, MAX_HITS, SEARCH_SECONDS = 100, 20, 10
 
 
-def _text(path: Path, name: str) -> str:
+def _check_readable(path: Path, name: str) -> None:
     if not path.is_file():
         raise ToolError(f"{name!r} is not a file. Name a file inside it.")
     if path.stat().st_size > MAX_BYTES:
         raise ToolError(f"{name!r} is larger than {MAX_BYTES >> 20} MB, which is too large to read.")
     if not os.access(path, os.R_OK):
         raise ToolError(f"There is no permission to read {name!r}.")
+
+
+def _not_text(name: str) -> ToolError:
+    return ToolError(f"{name!r} is not text in a known encoding. Ask the user to save it as UTF-8.")
+
+
+def _text(path: Path, name: str) -> str:
+    _check_readable(path, name)
     try:
         return read_text(path)
     except UsageError:
-        raise ToolError(f"{name!r} is not text in UTF-8, UTF-16 or GBK. Ask the user to save it as UTF-8.") from None
+        raise _not_text(name) from None
+
+
+def _style(path: Path, name: str) -> Style:
+    _check_readable(path, name)
+    try:
+        return Style.of(path.read_bytes())
+    except NotText:
+        raise _not_text(name) from None
 
 
 def make_read_file(folder: Where = None, hidden: bool = False) -> Callable[..., str]:
-    """[Confined](sandbox.md#files) to `folder`, like all file tools. `hidden` admits names that start with a dot."""
+    """[Confined](sandbox.md#files) to `folder`, like all file tools. `hidden` admits dot files and key files."""
     place = Folder(folder, hidden)
 
     @tool(effects="read")
@@ -100,29 +119,27 @@ def make_write_file(folder: Where = None, hidden: bool = False) -> Callable[...,
     def write_file(path: str, text: str, append: bool = False) -> str:
         """Write text to a file, replacing it unless append is true."""
         with explained(path):
-            target, content = place.find(path), text.encode(errors="replace")
-            if (existed := target.exists()) and not target.is_file():
-                raise ToolError(f"{path!r} is not a file. Name a file inside it.")
-            if append and existed:
-                content = _as_utf8(target, path) + content
-            with atomic(target) as scratch:
-                with scratch.open("xb") as file:  # never through a link that lies in wait
-                    file.write(content)
-                if existed:
-                    shutil.copymode(target, scratch)
+            target = place.find(path)
+            if not target.exists():
+                saving.overwrite(target, Style().replacement(text))
+            elif not os.access(target, os.W_OK):
+                raise ToolError(f"{path!r} is read-only. Tell the user.")
+            elif append:
+                saving.append(target, _style(target, path).addition(text))
+            else:
+                saving.overwrite(target, _old_style(target, path).replacement(text))
         return f"{'Added' if append else 'Wrote'} {len(text):,} characters to {place.name(target)}."
 
     return write_file
 
 
-def _as_utf8(path: Path, name: str) -> bytes:
-    """So that appending never leaves a file in two encodings."""
-    text, content = _text(path, name), path.read_bytes()
-    try:
-        content.decode()
-    except UnicodeDecodeError:
-        return text.encode()
-    return content
+def _old_style(path: Path, name: str) -> Style:
+    """A file that `read_file` cannot show is not being edited, so it is replaced as a new one."""
+    if not path.is_file():
+        raise ToolError(f"{name!r} is not a file. Name a file inside it.")
+    with suppress(ToolError):
+        return _style(path, name)
+    return Style()
 
 
 def _destination(place: Folder, source: Path, to: str) -> Path:
@@ -144,7 +161,10 @@ def make_copy_file(folder: Where = None, hidden: bool = False) -> Callable[..., 
         with explained(path):
             if not (source := place.existing(path)).is_file():
                 raise ToolError(f"{path!r} is not a file. Copy its files one by one.")
-            shutil.copy(source, target := _destination(place, source, to))
+            target = _destination(place, source, to)
+            with atomic(target) as scratch:
+                scratch.touch(0o600, exist_ok=False)
+                shutil.copy2(source, scratch)
         return f"Copied {path} to {place.name(target)}."
 
     return copy_file
@@ -158,7 +178,13 @@ def make_move_file(folder: Where = None, hidden: bool = False) -> Callable[..., 
         """Move or rename a file."""
         with explained(path):
             source = place.existing(path, follow=False)
-            source.rename(target := _destination(place, source, to))
+            if any(own.is_relative_to(source) for own in place.own_data()):
+                raise ToolError(f"{path!r} holds Surehand's own data, and cannot be moved.")
+            target = _destination(place, source, to)
+            is_relative_link = source.is_symlink() and not source.readlink().is_absolute()
+            if is_relative_link and target.parent != source.parent:
+                raise ToolError(f"{path!r} is a link that would lead nowhere from another folder. Copy it instead.")
+            source.rename(target)
         return f"Moved {path} to {place.name(target)}."
 
     return move_file

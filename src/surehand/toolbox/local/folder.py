@@ -1,13 +1,19 @@
 """The one folder that the shell and the file tools may touch."""
 
+import fnmatch
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from ...core import media_files
 from ...core.errors import ToolError, UsageError
+from ...core.files import home
+from ...core.folders import data_folder
 
 Where = str | os.PathLike[str] | None
+_HIDDEN = (".*", "*.env", "*.pem", "*.key", "*.p12", "*.pfx", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
+_STORED = ("runs.db", "runs.db-wal", "runs.db-shm", "files", "claims", "documents", "prefixes")
 
 
 class Folder:
@@ -34,9 +40,24 @@ class Folder:
         settled = os.path.realpath(last := real if follow else real.parent) == str(last)
         if not (settled and real.is_relative_to(self.root)):
             raise ToolError(f"{name!r} is outside the folder. Use a path inside it, such as 'notes.txt'.")
-        if not self._hidden and any(part.startswith(".") for part in real.relative_to(self.root).parts):
-            raise ToolError(f"{name!r} is hidden, and hidden files cannot be used.")
+        if not all(map(self.shows, real.relative_to(self.root).parts)):
+            raise ToolError(f"{name!r} is hidden or a key file, and such files cannot be used.")
+        if any(map(real.is_relative_to, self.own_data())):
+            raise ToolError(f"{name!r} is Surehand's own data, and cannot be used.")
         return real
+
+    def own_data(self) -> set[Path]:
+        """Where the folder holds Surehand's runs, tokens and uploads, which are those of all its users."""
+        found = set()
+        for own in (home().resolve(), data_folder().resolve()):
+            if own == self._root:
+                found |= {own / name for name in _STORED}
+            elif own.is_relative_to(self._root):
+                found.add(own)
+        uploads = media_files.folder().resolve()
+        if self._root in uploads.parents:
+            found.add(uploads)
+        return found
 
     def existing(self, name: str, follow: bool = True) -> Path:
         if not os.path.lexists(path := self.find(name, follow)):
@@ -48,20 +69,23 @@ class Folder:
         return path.relative_to(self._root).as_posix()
 
     def shows(self, name: str) -> bool:
-        return self._hidden or not name.startswith(".")
+        return self._hidden or not any(fnmatch.fnmatchcase(name.lower(), pattern) for pattern in _HIDDEN)
 
     def listing(self, path: Path, limit: int, separator: str) -> str:
+        own = self.own_data()
         with os.scandir(path) as entries:
-            names = sorted(e.name + "/" * e.is_dir(follow_symlinks=False) for e in entries if self.shows(e.name))
+            shown = [entry for entry in entries if self.shows(entry.name) and Path(entry.path) not in own]
+        names = sorted(entry.name + "/" * entry.is_dir(follow_symlinks=False) for entry in shown)
         more = [f"and {len(names) - limit:,} more"] if len(names) > limit else []
         return separator.join(names[:limit] + more) or "nothing"
 
     def walk(self) -> Iterator[Path]:
         """Its plain files. No link is followed."""
+        own = self.own_data()
         for parent, folders, names in os.walk(self.root):
-            folders[:] = sorted(filter(self.shows, folders))
+            folders[:] = sorted(name for name in folders if self.shows(name) and Path(parent, name) not in own)
             paths = (Path(parent, name) for name in sorted(filter(self.shows, names)))
-            yield from (path for path in paths if not os.path.islink(path) and os.path.isfile(path))
+            yield from (path for path in paths if path not in own and not os.path.islink(path) and os.path.isfile(path))
 
 
 @contextmanager

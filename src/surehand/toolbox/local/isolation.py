@@ -10,7 +10,7 @@ import site
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
@@ -18,6 +18,7 @@ from typing import Any, Literal
 from ...core.errors import UsageError
 from ...core.extras import install_command, require
 from . import seccomp
+from .guest.decoding import DECODER
 
 Isolation = Literal["auto", "bubblewrap", "monty", "none"]
 WORK = "/sandbox"
@@ -77,15 +78,21 @@ def bubblewrap_problem() -> str:
 
 
 def start(
-    module: str, options: dict[str, Any], isolation: str, folder: Path | None, disk: int, network: bool = False
+    module: str,
+    options: dict[str, Any],
+    isolation: str,
+    folder: Path | None,
+    disk: int,
+    network: bool = False,
+    masked: Iterable[Path] = (),
 ) -> "subprocess.Popen[bytes]":
     """Call `main` of a guest module. Under bubblewrap, the process ends with the thread that calls this.
 
-    With no `folder`, bubblewrap makes one in memory and lets no further process start.
+    With no `folder`, bubblewrap makes one in memory and lets no further process start. It covers the `masked` paths.
     """
     command = [sys.executable, "-P", "-u", "-c", _BOOT, str(_GUEST.parent), module, json.dumps(options)]
     if isolation == "bubblewrap":
-        return _confined(command, disk, folder, network)
+        return _confined(command, disk, folder, network, masked)
     packages = [os.path.abspath(path) for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path]
     return _popen(command, cwd=folder, env=_environment(packages), start_new_session=True)
 
@@ -117,17 +124,21 @@ def _readable(network: bool) -> list[str]:
     interpreters = (Path(sys.executable).resolve(), Path(getattr(sys, "_base_executable", sys.executable)))
     prefixes = ["/", "/usr", "/usr/local", sys.base_prefix, *(str(p.parent.parent) for p in interpreters), sys.prefix]
     paths = [os.path.join(prefix, name) for prefix in prefixes for name in _PROGRAMS]
-    paths += [*_SETTINGS, *(_NETWORK if network else ()), *_user_packages(), str(_GUEST)]
+    paths += [*_SETTINGS, *(_NETWORK if network else ()), *_user_packages(), str(_GUEST), str(DECODER)]
     return list(filter(os.path.exists, dict.fromkeys(paths)))
 
 
-def _confined(command: list[str], disk: int, folder: Path | None, network: bool) -> "subprocess.Popen[bytes]":
+def _confined(
+    command: list[str], disk: int, folder: Path | None, network: bool, masked: Iterable[Path] = ()
+) -> "subprocess.Popen[bytes]":
     work = str(folder or WORK)
     flags = ["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--hostname", "sandbox"]
     flags += ["--die-with-parent", "--new-session", *["--share-net"] * network, "--proc", "/proc", "--dev", "/dev"]
     flags += ["--size", str(disk), "--tmpfs", "/tmp"]
     flags += ["--bind", work, work] if folder else ["--size", str(disk), "--tmpfs", work]
     flags += [word for path in _readable(network) for word in ("--ro-bind", path, path)]
+    for own in sorted(map(str, filter(Path.exists, masked)), reverse=True):  # the inner one first
+        flags += ["--tmpfs", own, "--remount-ro", own] if os.path.isdir(own) else ["--ro-bind", os.devnull, own]
     flags += [word for path in ("/proc", "/dev", "/") for word in ("--remount-ro", path)]
     path = f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin"
     with tempfile.TemporaryFile() as rules:

@@ -19,7 +19,7 @@ from ...models import resolve_model
 from ..calculator import calculator
 from .cells import unfence
 from .interpreter import Interpreter
-from .isolation import UNISOLATED, Isolation, choose
+from .isolation import UNISOLATED, Isolation, choose, lacking
 from .process import Limits
 from .python import KINDS
 
@@ -97,6 +97,9 @@ def _program_aided(
 
     @tool(description=description + UNISOLATED * bare, effects="write" if bare else "read", approval=bare)
     def solve(question: Annotated[str, "The whole problem, in words."], context: Context) -> str:
+        if bare and isolation == "auto":  # the user's approval covers the question, and the program is yet unwritten
+            raise ToolError(f"This tool runs a program, and there is no sandbox. Tell the user to {lacking(KINDS)}.")
+
         def work(code: str) -> str:
             with closing(Interpreter(kind, limits)) as interpreter:
                 if not (answer := interpreter.run(code, (), context.cancelled).text):

@@ -114,7 +114,7 @@ def make_sql(
         with suppress(sqlite3.Error), _connect(path, False, 2, threading.Event()) as connection:  # a call says why
             description += f" {describe(connection)}"
 
-    @tool(description=description, effects="write" if write else "read", approval=write, timeout=seconds + 30)
+    @tool(description=description, effects="write" if write else "read", approval=write or None, timeout=seconds + 30)
     def sql(query: str, context: Context) -> Rows:
         query = (unfence(query) if query.lstrip().startswith("```") else query).strip().rstrip("; \n")
         if path and not path.is_file():

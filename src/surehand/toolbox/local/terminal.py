@@ -40,7 +40,9 @@ def make_terminal(
         if kind != "none" and place.root == place.root.parent:
             raise UsageError("A shell cannot be confined to the root folder. Set folder= or SUREHAND_FOLDER.")
         options, printed = {"command": command, "limits": rlimits}, bytearray()
-        start = functools.partial(sandbox.start, "shell", options, kind, place.root, limits.disk, network)
+        start = functools.partial(
+            sandbox.start, "shell", options, kind, place.root, limits.disk, network, place.own_data()
+        )
         with closing(Process(start, limits)) as process:
             try:
                 for chunk in process.read(seconds, context.cancelled):

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 
-from ...core.errors import ToolError
+from ...core.errors import ToolError, UsageError
 from ...core.tools import Context, Tool, tool
 from .process import require_positive
 
@@ -20,6 +20,8 @@ def _ask_in_terminal(question: str) -> str:
 
 def make_human(ask: Callable[[str], str] | None = None, pause: bool = False) -> Tool:
     """It asks on the terminal, or calls `ask`. With `pause`, the run pauses until `resume` is given the reply."""
+    if ask and pause:
+        raise UsageError("With pause=True the reply comes through resume, and ask is never called. Give one of them.")
 
     def human(question: str) -> str:
         """Ask the user a question and wait for the reply."""

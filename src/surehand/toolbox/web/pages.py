@@ -16,7 +16,7 @@ from ...core.tools import tool
 from .fetch import TIMEOUT, UNSURE, configured_url, fetch, retry_after, same_site, web_url
 from .guard import Guard
 from .options import Text
-from .text import clip, decode, hide
+from .text import clip, hide, reply_text
 from .wire import within
 
 Allowed = bool | str | Iterable[str]
@@ -65,7 +65,7 @@ class _Site:
             address = f"https://{address}"
         url, write = web_url(address, self._base), method != "GET"
         response = fetch(httpx.Request(method, url, **body), url.host, self._route, write=write, timeout=self._timeout)
-        text = hide(decode(response), self._secrets)
+        text = hide(reply_text(response), self._secrets)
         if (status := response.status_code) >= 400:
             said = "" if text.lstrip().startswith("<") or "\0" in text else clip(text, 300)
             step = UNSURE if write and (status >= 500 or status == 408) else "Check the request, or tell the user."

@@ -15,7 +15,7 @@ import httpx
 
 from ...core.errors import SurehandError, ToolError
 from .fetch import UNSURE, configured_url, fetch, retry_after, same_site
-from .text import clip, decode, hide
+from .text import clip, hide, reply_text
 
 _MISREAD = (LookupError, TypeError, AttributeError, ValueError, ArithmeticError, RecursionError)
 _turns: dict[str, float] = {}  # when each paced service may next be asked
@@ -140,7 +140,7 @@ class Session:
         return response
 
     def text(self, response: httpx.Response) -> str:
-        return hide(decode(response), (secret for secret in self.secrets if len(secret) >= 16))  # not common words
+        return hide(reply_text(response), (secret for secret in self.secrets if len(secret) >= 16))  # not common words
 
     def json(self, response: httpx.Response) -> Any:
         if (data := self._parse(response)) is None:

@@ -1,19 +1,17 @@
 """Replies as short, plain text."""
 
-import codecs
 import html
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from typing import Any
 from urllib.parse import quote, quote_plus
 
 import httpx
 
 from ...core.errors import ToolError
+from ...core.text import NotText, decode
 
 _CHARSET = re.compile(rb"""(?:charset|encoding) ?= ?["']?([\w-]{2,20})""", re.IGNORECASE)
-_SUPERSETS = {"gb2312": "gb18030", "gbk": "gb18030", "iso8859-1": "cp1252", "ascii": "cp1252"}
 
 
 def clip(text: str | None, limit: int = 240) -> str:
@@ -43,23 +41,10 @@ def hide(text: str, secrets: Iterable[str]) -> str:
     return text
 
 
-def decode(response: httpx.Response) -> str:
-    """Labels are often wrong, and text that is valid UTF-8 almost never is anything else."""
-    data = response.content
-    if data[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE):
-        return data.decode("utf-16", "replace")
-    with suppress(UnicodeError):
-        return data.decode("utf-8-sig")
-    inside = _CHARSET.search(data[:4096])
-    labels = []
-    for label in filter(None, [inside and inside[1].decode(), response.charset_encoding]):
-        with suppress(LookupError, ValueError):
-            name = codecs.lookup(label).name
-            labels.append(_SUPERSETS.get(name, name))
-    # First what fits exactly, then the label with damage replaced. GB2312 is strict enough to try unlabelled.
-    tries = [(name, "strict") for name in [*labels, "gb2312"]] + [(name, "replace") for name in labels]
-    for name, errors in tries:
-        with suppress(LookupError, UnicodeError):
-            return data.decode(name, errors)
-    wide = data.decode("gb18030", "replace")
-    return wide if "\ufffd" not in wide and re.search("[\u4e00-\u9fff]{3}", wide) else data.decode("cp1252", "replace")
+def reply_text(response: httpx.Response) -> str:
+    """A page's own declaration comes before its header's, which is often only the server's default."""
+    inside = _CHARSET.search(response.content[:4096])
+    try:
+        return decode(response.content, inside[1].decode() if inside else None, response.charset_encoding).text
+    except NotText:
+        return response.content.decode(errors="replace")

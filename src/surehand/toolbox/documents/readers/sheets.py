@@ -12,7 +12,7 @@ from typing import Any
 from ....core.extras import require
 from .blocks import Block, Unreadable, table
 from .office import MAX_UNPACKED, checked
-from .text import check_size, decode, lines
+from .text import check_size, lines, read_text
 
 
 def _shown(value: Any, number_format: str) -> str:
@@ -72,7 +72,7 @@ def _separator(text: str) -> str:
 
 
 def read_csv(path: Path) -> Iterator[Block]:
-    text = decode(path)
+    text = read_text(path)
     rows = csv.reader(lines(text), delimiter=_separator(text), skipinitialspace=True)
     try:
         yield from (row for row in table(rows, unit="row") if (row.number, row.text[:4]) != (1, "sep="))

@@ -2,18 +2,13 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
-from ....core.errors import UsageError
-from ....core.extras import require
-from ....core.files import read_text
+from ....core.text import NotText, decode, unix_lines
 from .blocks import Block, Unreadable, heading, in_sections, table
 
 MAX_TEXT = 50  # megabytes
-# Among all encodings, short texts are misjudged.
-_LEGACY = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252", "gb18030", "cp950"]
 
 
 def check_size(path: Path) -> None:
@@ -21,14 +16,12 @@ def check_size(path: Path) -> None:
         raise Unreadable(f"It is larger than {MAX_TEXT} MB. Split it.")
 
 
-def decode(path: Path) -> str:
+def read_text(path: Path) -> str:
     check_size(path)
-    with suppress(UsageError):
-        return read_text(path)
-    guess = require("charset_normalizer", "documents").from_path(path, cp_isolation=_LEGACY).best()
-    if guess is None or "\0" in str(guess):
-        raise Unreadable("It is not text in a known encoding. Save it as UTF-8.")
-    return re.sub(r"\r\n?", "\n", str(guess))
+    try:
+        return unix_lines(decode(path.read_bytes()).text)
+    except NotText:
+        raise Unreadable("It is not text in a known encoding. Save it as UTF-8.") from None
 
 
 def lines(text: str) -> Iterator[str]:
@@ -36,7 +29,7 @@ def lines(text: str) -> Iterator[str]:
 
 
 def read_plain(path: Path) -> Iterator[Block]:
-    return (Block(line.strip(), "", "line", number) for number, line in enumerate(lines(decode(path)), 1))
+    return (Block(line.strip(), "", "line", number) for number, line in enumerate(lines(read_text(path)), 1))
 
 
 def _markdown(text: str) -> Iterator[Block]:
@@ -47,7 +40,7 @@ def _markdown(text: str) -> Iterator[Block]:
         block = Block(line, "", "line", number)
         if fence:
             fence = "" if line.lstrip().startswith(fence) else fence
-        elif opening := re.match(r"\s*(`{3,}(?!.*`)|~{3,})", line):
+        elif opening := re.match(r"\s*(`{3,}+(?!.*`)|~{3,})", line):
             fence = opening[1]
         elif re.match(r" {0,3}#{1,6}(\s|[\u3400-\u9fff])", line):  # Chinese writers often leave the space out
             block = heading(re.sub(r" #+$", "", line.lstrip("# \t")))
@@ -71,4 +64,4 @@ def _with_tables(blocks: Iterator[Block]) -> Iterator[Block]:
 
 
 def read_markdown(path: Path) -> Iterator[Block]:
-    return in_sections(_with_tables(_markdown(decode(path))))
+    return in_sections(_with_tables(_markdown(read_text(path))))

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ....core.extras import require
 from .blocks import Block, Unreadable, heading, in_sections, squeeze, table
-from .text import check_size, decode
+from .text import read_text
 
-_UNSEEN = "//script|//style|//noscript|//template|//nav|//svg|//body//*[@hidden]"
+_UNSEEN = ("script", "style", "noscript", "template", "nav", "svg")
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _BLOCKS = re.compile(
     r"p|div|br|hr|li|d[tdl]|[ou]l|pre|blockquote|section|article|main|header|footer|aside|address|body|title"
@@ -19,24 +18,15 @@ _BLOCKS = re.compile(
 _BREAK = Block("\n")
 
 
-def _decoded(path: Path) -> str:
-    check_size(path)
-    data = path.read_bytes()
-    with suppress(UnicodeDecodeError):
-        if b"\0" not in data:  # editors save as UTF-8 and leave an old declaration standing
-            return data.decode("utf-8-sig")
-    if declared := re.search(rb"""(?i)<meta[^>]{1,200}charset=["']?([\w-]+)""", data[:4096]):
-        name = declared[1].decode().lower()
-        with suppress(UnicodeDecodeError, LookupError):  # browsers take these two for their supersets
-            return data.decode({"gb2312": "gb18030", "iso-8859-1": "cp1252"}.get(name, name))
-    return decode(path)
-
-
 def _cells(row: Any) -> Iterator[str]:
-    for cell in row.xpath("td|th"):
+    for cell in row.iterchildren("td", "th"):
         span = cell.get("colspan", "")
         yield "".join(piece.text for piece in _pieces(cell))
         yield from [""] * (min(int(span[:4]), 64) - 1 if span.isdecimal() else 0)
+
+
+def _is_layout(table: Any) -> bool:
+    return next(table.iterdescendants("table", "h1", "h2", "h3"), None) is not None
 
 
 def _pieces(element: Any) -> Iterator[Block]:
@@ -44,7 +34,7 @@ def _pieces(element: Any) -> Iterator[Block]:
     tag = str(element.tag)
     if tag in _HEADINGS:
         yield from (_BREAK, heading(squeeze(element.text_content())), _BREAK)
-    elif tag == "table" and not element.xpath(".//table|.//h1|.//h2|.//h3"):  # with those, it is only layout
+    elif tag == "table" and not _is_layout(element):
         yield from (_BREAK, Block(element.xpath("string(caption)")), _BREAK)
         for row in table(map(_cells, element.iter("tr"))):
             yield from (row, _BREAK)
@@ -72,9 +62,10 @@ def _lines(root: Any) -> Iterator[Block]:
 def read(path: Path) -> Iterator[Block]:
     html = require("lxml.html", "documents")
     parser = html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
-    root = html.document_fromstring(_decoded(path).encode(), parser)
-    for element in root.xpath(_UNSEEN):
-        element.drop_tree()
+    root = html.document_fromstring(read_text(path).encode(), parser)
+    # An XPath union, and `drop_tree` on many siblings, both take quadratic time.
+    for element in [*root.iter(*_UNSEEN), *root.xpath("/html/body/descendant::*[@hidden]")]:
+        element.clear(keep_tail=True)
     try:
         yield from in_sections(_lines(root))
     except RecursionError as error:

@@ -12,6 +12,7 @@ from typing import Any
 
 from .folder import Folder
 from .hints import CELL, explain
+from .reading import Reader
 from .tables import doubts
 
 
@@ -29,21 +30,26 @@ class CPython:
         self._folder, self._cells = folder, itertools.count(1)
         sys.modules["__main__"] = module = types.ModuleType("__main__")  # where pickle and dataclasses look
         self._names = vars(module)
+        self._reader = Reader()
+        sys.meta_path.insert(0, self._reader)
         sys.path.append(str(folder.path))
         warnings.simplefilter("ignore")
         logging.getLogger("matplotlib").setLevel(logging.ERROR)  # a line for each missing font
         os.environ["MPLBACKEND"] = f"module://{__package__}.plots"
 
     def __call__(self, imports: str, code: str) -> tuple[str, str]:
+        self._reader.start_cell(code)
         try:
             exec(imports, self._names)
             value = self._run(code)
             shown = "" if value is None or _is_drawing(value) else str(value)
             self._finish_plots(keep=True)
-            for doubt in doubts(code, self._names):
+            for doubt in dict.fromkeys([*self._reader.notes, *doubts(code, self._names, self._reader.tables)]):
                 print(doubt)
         except BaseException as error:
             self._finish_plots(keep=False)  # the corrected cell would draw over them
+            for note in dict.fromkeys(self._reader.notes):
+                print(note)
             return "", explain(error, self._names, self._folder)
         return shown, ""
 

@@ -3,10 +3,13 @@
 import errno
 import traceback
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from . import tables
+from .decoding import decode, read_start
 from .folder import Folder
+from .layout import Misread
 
 CELL = "<cell "
 MEMORY = "The code needs too much memory. Work on less data at a time."
@@ -26,6 +29,8 @@ def explain(error: BaseException, names: dict[str, Any], folder: Folder) -> str:
             names = names | frame.f_locals
     modules = {str(frame.f_globals.get("__name__")).partition(".")[0] for frame in frames}
     line, text, advice = lines[-1] if lines else "", type(error).__name__, ""
+    if isinstance(error, Misread):
+        return report(line, "The file was not read.", str(error))
     with suppress(Exception):  # both run the cell's own objects, perhaps with no memory left
         text += f": {error}" if str(error) else ""
         advice = _advice(error, line or "", modules, names, folder)
@@ -54,24 +59,26 @@ def _advice(error: BaseException, line: str, modules: set[str], names: dict[str,
             own = [name for name, value in names.items() if name[0] != "_" and type(value).__name__ != "module"]
             return f"Define it first. Defined so far: {', '.join(own[-20:]) or 'nothing'}. {folder.listing()}"
         case UnicodeDecodeError(object=content):
-            encoding = _encoding(bytes(content))
-            return f"The file is not UTF-8. Read it with encoding={encoding!r}."
+            return _encoding(bytes(content), line, folder)
         case _ if type(error).__name__ in ("ParserError", "EmptyDataError"):
             return _first_lines(line, folder)
     return tables.advice(error, line, names)
 
 
-def _encoding(content: bytes) -> str:
-    if content[:2] in (b"\xff\xfe", b"\xfe\xff") or b"\0" in content:
-        return "utf-16"
-    text = content[:100_000].decode("gb2312", errors="replace")
-    return "gb18030" if sum("\u4e00" <= c <= "\u9fff" for c in text) > 5 * text.count("\ufffd") else "cp1252"
+def _named(line: str, folder: Folder) -> Path | None:
+    return max((path for path in folder.files() if path.name in line), key=lambda path: len(path.name), default=None)
+
+
+def _encoding(content: bytes, line: str, folder: Folder) -> str:
+    """The error holds only a piece of the file, which may end inside a character."""
+    path = _named(line, folder)
+    found = read_start(path, 64 << 20) if path else decode(content)
+    return f"Read the file with encoding={found[1]!r}." if found else "The file is not text in a known encoding."
 
 
 def _first_lines(line: str, folder: Folder) -> str:
-    for path in folder.files():
-        if path.name in line:
-            with path.open(errors="replace") as file:
-                start = "\n".join(row[:120] for row in file.read(10_000).splitlines()[:5])
-            return f"Pass sep= or skiprows= to suit the file, which begins:\n{start}" if start else "The file is empty."
-    return ""
+    path = _named(line, folder)
+    if not (path and (found := read_start(path, 100_000))):
+        return ""
+    start = "\n".join(row[:120] for row in found[0].splitlines()[:5])
+    return f"Pass sep= or skiprows= to suit the file, which begins:\n{start}" if start else "The file is empty."

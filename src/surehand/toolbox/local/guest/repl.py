@@ -18,7 +18,7 @@ from typing import Any, BinaryIO
 from .folder import Folder
 from .limits import abandon, restrict
 
-MAX_TEXT = 100_000  # characters of a value or an error
+MAX_TEXT = 4 << 20  # characters of a value or an error
 Engine = Callable[[str, str], tuple[str, str]]  # imports and code in, value and error out
 
 

@@ -6,6 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from .amounts import is_amount
+
 _TOTAL = re.compile(r"(grand )?totals?|sum|合计|总计|合計|總計", re.IGNORECASE)
 _AMOUNT = re.compile(r"[-+(]?[$€£¥￥]? ?(0|[1-9][\d, ]{0,14})([.,]\d+)? ?[%€元)]?")
 
@@ -25,16 +27,28 @@ def advice(error: BaseException, line: str, names: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
-def doubts(code: str, names: dict[str, Any]) -> Iterator[str]:
-    """What makes the sums of a table that was just read wrong, without any error."""
-    for name, table in _tables(names):
-        if len(table) and re.search(rf"\b{re.escape(name)}\s*=\s*\w+\.read_", code):
-            if any(isinstance(cell, str) and _TOTAL.fullmatch(cell.strip(" :：")) for cell in table.iloc[-1, :2]):
-                yield f"Note: the last row of {name} is a total. Leave it out with {name}.iloc[:-1]."
-            for column, cells in table.iloc[:50, :40].items():
-                texts = [cell for cell in cells if isinstance(cell, str)]
-                if sum(bool(_AMOUNT.fullmatch(text.strip())) for text in texts) > 0.7 * len(texts):
-                    yield f"Note: {name}[{column!r}] is text, such as {texts[0][:30]!r}. Convert it before any sum."
+def doubts(code: str, names: dict[str, Any], read: list[Any]) -> Iterator[str]:
+    """What makes the sums of a table that was just read wrong, without any error. One in `read` may have no name."""
+    named = [pair for pair in _tables(names) if re.search(rf"\b{re.escape(pair[0])}\s*=\s*\w+\.read_", code)]
+    for name, table in named or [("table", table) for table in read[-3:]]:
+        if len(table) and _ends_in_total(table):
+            yield f"Note: the last row of {name} is a total. Leave it out with {name}.iloc[:-1]."
+        for column, cells in table.iloc[:50, :40].items():
+            texts = [cell for cell in cells if isinstance(cell, str)]
+            amounts = [text for text in texts if _AMOUNT.fullmatch(text.strip()) or is_amount(text)]
+            if len(amounts) > 0.5 * len(texts):
+                yield f"Note: {name}[{column!r}] is text, such as {texts[0][:30]!r}. Convert it before any sum."
+
+
+def _ends_in_total(table: Any) -> bool:
+    if any(isinstance(cell, str) and _TOTAL.fullmatch(cell.strip(" :：")) for cell in table.iloc[-1, :2]):
+        return True
+    numbers = table.select_dtypes("number")
+    if len(numbers) < 4 or numbers.empty:  # in fewer rows it happens by chance
+        return False
+    last = numbers.iloc[-1].dropna()
+    above = numbers.iloc[:-1].sum()[last.index]
+    return bool(last.any() and ((above - last).abs() <= 1e-9 * last.abs()).all())
 
 
 def _columns(name: str, table: Any) -> str:
