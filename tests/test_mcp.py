@@ -84,7 +84,7 @@ def test_names_hints_and_results(notes):
     tools, names = named(notes), ["notes.find", "notes-find", "notes_find"]
     assert [tools[name](text="苏州") for name in names] == [f"{name} 苏州" for name in names]
     marks = [(tools[name].effects, tools[name].approval) for name in (*names, "data")]
-    assert marks == [("read", False), ("idempotent", False), ("write", True), (None, False)]
+    assert marks == [("read", None), ("idempotent", None), ("write", True), (None, None)]
     script = [[Call(name) for name in ("empty", "data", "picture", "refuse")], "Done."]
     run = Agent(ScriptedModel(script), tools=notes).run("Go.")
     empty, data, _, refused = run.calls

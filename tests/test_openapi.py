@@ -72,7 +72,7 @@ def tools(api):
 
 def test_operations_become_tools(tools):
     assert [(t.name, t.description, t.effects, t.approval) for t in tools] == [
-        ("get_part", "查询零件", "read", False),
+        ("get_part", "查询零件", "read", None),
         ("put_parts_id", "PUT /parts/{id}", "idempotent", True),
         ("upload", "POST /photos", "write", True),
     ]
@@ -102,7 +102,7 @@ def test_a_write_waits_and_is_validated_at_every_level(api, tools):
         )
 
     agent = Agent(ScriptedModel([put({"name": "c", "id": 0}), put({"name": "c"}), "Done."]), tools=tools)
-    run = agent.run("Save it.")
+    run = agent.run("Save it as part 7.")
     assert (run.status, len(api.requests)) == ("paused", 1)
     assert "parts.0.parts.0.id" in run.messages[2].text
     assert agent.resume(run, approve=True).answer == "Done."

@@ -368,7 +368,7 @@ def test_graphql_keeps_partial_data(site):
     graphql = load_tool("graphql", graphql_endpoint=f"{server.url}/gql?v=2", custom_headers={"X-Token": "s3cret"})
     assert graphql("{ mutation b }") == {"data": {"mutation": 1, "b": None}, "error": "No b for [key]"}
     assert (server.requests[0].path, server.requests[0].headers["X-Token"]) == ("/gql?v=2", "s3cret")
-    assert (graphql.approval, load_tool("graphql", mutations=True).approval) == (False, True)
+    assert (graphql.approval, load_tool("graphql", mutations=True).approval) == (None, True)
 
 
 def test_a_message_waits_for_approval(site):
@@ -390,7 +390,7 @@ def test_every_name_loads_with_nothing_set_and_retired_ones_say_so(site, caplog)
     for item in CATALOGUE:
         tool = tools[item.name]
         assert tool.name == (item.tool if isinstance(item, Alias) else item.name)
-        assert tool.description and tool.approval == (tool.effects == "write")
+        assert tool.description and tool.approval is (True if tool.effects == "write" else None)
     retired = {message.partition(":")[0] for message in caplog.messages}
     assert retired == {"bing-search", "google-search", "google-search-results-json", "metaphor-search"}
 
@@ -402,7 +402,6 @@ def test_other_frameworks_options(site, monkeypatch):
     monkeypatch.setenv("SERPER_URL", f"{server.url}/search")
     assert load_tool("WebBrowser", searcher_type="GoogleSearch", api_key=f"{KEY}\n")("x") == [HIT]
     assert (server.requests[1].route, server.requests[1].headers["X-API-KEY"]) == ("/search", KEY)
-    assert load_tool("google-search", google_api_key="k", google_cse_id="c").name == "web_search"
     described = load_tool(
         "awslambda", function_name="f", awslambda_tool_name="mail", awslambda_tool_description="Mail."
     )

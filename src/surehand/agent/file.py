@@ -161,9 +161,18 @@ def _servers(tables: dict[str, Any], config: str | None, folder: Path) -> list[A
     for name, entry in (entries | tables).items():
         if name in tables:
             _check(entry, _MCP, f"mcp.{name}.")
+            _check_transport(entry, name)
         options = {key: entry[key] for key in ("only", *_MARKS) if key in entry and name in tables}
         servers.append((*read_entry(name, entry | {"cwd": _beside(folder, str(entry.get("cwd", ".")))}), options))
     return servers
+
+
+def _check_transport(entry: dict[str, Any], name: str) -> None:
+    if "url" in entry:
+        if unused := entry.keys() & {"command", "args", "env", "cwd"}:
+            raise UsageError(f"'mcp.{name}.{min(unused)}' is not used beside 'url'. A key for it goes in 'headers'.")
+    elif "headers" in entry:
+        raise UsageError(f"'mcp.{name}.headers' is used only beside 'url'. A key for a command goes in 'env'.")
 
 
 def _apis(tables: dict[str, Any], folder: Path) -> list[Any]:

@@ -71,7 +71,7 @@ def _langchain(source: Any) -> Tool:
 
     def call(**arguments: Any) -> Any:
         given = arguments["input"] if plain else arguments
-        options = {"tool_call_id": new_call_id(None)} if with_id else {}
+        options = {"tool_call_id": new_call_id()} if with_id else {}
         if getattr(source, "coroutine", None) and not source.func:
             return _then(source.arun(given, **options), read)
         try:

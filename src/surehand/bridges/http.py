@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from ..core.errors import ToolError
+from ..core.text import NotText, decode
 from ..core.threads import checkpoint
 from .content import as_file
 from .secrets import unlogged
@@ -46,6 +47,8 @@ def send(method: str, url: str, seconds: float, anywhere: bool = False, **option
                             if time.monotonic() > deadline:
                                 raise httpx.ReadTimeout("")
                         return response, bytes(content)
+                if time.monotonic() > deadline:
+                    raise httpx.ReadTimeout("")
                 request = response.next_request
                 if not anywhere and origin(request.url) != origin(response.url):
                     raise ToolError(f"The server redirects to {origin(request.url)}, which is not followed.")
@@ -61,7 +64,10 @@ def decoded(response: Any, content: bytes) -> Any:
     kind = response.headers.get("content-type", "").lower()
     if kind and not kind.startswith("text/") and not any(word in kind for word in ("json", "xml", "yaml", "urlenc")):
         return as_file(content, kind, unquote(response.url.path)) if content else ""
-    text = content.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff")
+    try:
+        text = decode(content, response.charset_encoding).text
+    except NotText:
+        return as_file(content, kind, unquote(response.url.path))
     if "json" in kind or text.startswith(("{", "[")):
         with suppress(ValueError, RecursionError):
             return json.loads(text)

@@ -15,7 +15,7 @@ from ..core.media import File
 from ..core.tools import Effects, Tool
 from .content import as_file, combined
 from .mcp_config import Source, read_entry, read_servers
-from .schemas import chosen, make_tool, tidy
+from .schemas import approval_for, chosen, make_tool, tidy
 from .secrets import checked_headers
 
 MAX_PAGES = 100
@@ -54,6 +54,11 @@ def mcp_tools(
     is asked for the tools that the server marks as destructive; `True` asks for all but reads, and `False` for none.
     """
     servers = {name: read_entry(name, entry) for name, entry in read_servers(server).items()}
+    over_http = ["url" in entry for _, entry in servers.values()]
+    if env and all(over_http):
+        raise UsageError("env is for a server that a command starts. For a URL, pass its key in headers.")
+    if headers and not any(over_http):
+        raise UsageError("headers is for a server at a URL. For a command, pass its key in env.")
     for _, entry in servers.values():
         key, extra = ("headers", headers) if "url" in entry else ("env", env)
         entry[key] |= checked_headers(extra or {}) if key == "headers" else extra or {}
@@ -116,7 +121,7 @@ def _tool(connection: Any, spec: Any, approval: bool | None, timeout: float | No
     elif hints.keys() & {"read_only_hint", "idempotent_hint", "destructive_hint"}:
         effects = "idempotent" if hints.get("idempotent_hint") else "write"
     wanted = (bool(hints.get("destructive_hint")) or None) if approval is None else approval
-    asks = effects != "read" and wanted
+    asks = approval_for(effects, wanted)
     about = spec.description or spec.title
     return make_tool(spec.name, about, tidy(spec.input_schema), call, effects=effects, approval=asks, timeout=timeout)
 

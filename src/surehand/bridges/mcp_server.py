@@ -41,7 +41,7 @@ def build_server(
             if (tool := tools.get(params.name)) is None:
                 raise ToolError(f"There is no tool named {params.name!r}. {suggest(params.name, tools)}")
             arguments, files = _uploads(tool, tool.mend(params.arguments or {}))
-            done = await call_tool(context, Call(tool.name, arguments, new_call_id(None)), files)
+            done = await call_tool(context, Call(tool.name, arguments, new_call_id()), files)
         except SurehandError as error:
             done = Call(params.name, error=str(error))
         return types.CallToolResult.model_validate(_result(done))

@@ -4,6 +4,7 @@ import base64
 import logging
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -12,12 +13,13 @@ from urllib.parse import urljoin, urlsplit
 from ..core.errors import ToolError, UsageError
 from ..core.files import read_text
 from ..core.schema import Schema
+from ..core.text import NotText, decode
 from ..core.tools import Tool
 from ..core.values import as_text
 from .http import MAX_BYTES, decoded, origin, send
 from .openapi_operation import Operation
 from .openapi_spec import Spec, parse
-from .schemas import chosen, make_tool
+from .schemas import approval_for, chosen, make_tool
 from .secrets import Hider, checked_headers
 
 SECONDS = 60
@@ -71,7 +73,7 @@ def openapi_tools(
             try:
                 operation = Operation(api, path, item, item[method], fixed)
                 call = _caller(operation, method.upper(), base.rstrip("/"), headers, query, hide, timeout or SECONDS)
-                marks = {"effects": _EFFECTS[method], "approval": approval and _EFFECTS[method] != "read"}
+                marks = {"effects": _EFFECTS[method], "approval": approval_for(_EFFECTS[method], approval)}
                 about = _about(item[method]) or f"{method.upper()} {path}"
                 tools.append(make_tool(name, about, operation.schema, call, timeout=timeout, **marks))
             except (UsageError, *_MALFORMED) as error:
@@ -101,7 +103,10 @@ def _fetch(url: str, headers: dict[str, str], where: str) -> Any:
         raise UsageError(f"{where} cannot be fetched. {error}") from None
     if not response.is_success:
         raise UsageError(f"{where} gives HTTP {response.status_code}. Check the URL, or download it and give the file.")
-    return parse(content.decode(response.encoding or "utf-8", "replace").removeprefix("\ufeff"), where)
+    try:
+        return parse(decode(content, response.charset_encoding).text, where)
+    except NotText:
+        raise UsageError(f"{where} is not text in a known encoding. Check the URL.") from None
 
 
 def _schemes(api: Spec) -> list[Schema]:
@@ -129,13 +134,14 @@ def _place(key: str, schemes: list[Schema], headers: dict[str, str], query: dict
 
 def _operations(api: Spec) -> dict[str, tuple[str, str, Schema]]:
     found: dict[str, tuple[str, str, Schema]] = {}
+    uses: Counter[str] = Counter()
     for path, item in (api.document.get("paths") or {}).items():
         item = api.follow(item) if path.startswith("/") else {}
         for method in (method for method in item or () if method in _EFFECTS):
             name = stem = re.sub(r"\W+", "_", str(item[method].get("operationId") or f"{method} {path}")).strip("_")
-            number = 1
             while name in found:
-                name = f"{stem}_{(number := number + 1)}"
+                uses[stem] += 1
+                name = f"{stem}_{uses[stem] + 1}"
             found[name] = (method, path, item)
     return found
 

@@ -35,7 +35,7 @@ class Operation:
         self._properties: dict[str, Schema] = {}
         self._required: list[str] = []
         listed = map(spec.follow, [*(item.get("parameters") or ()), *(operation.get("parameters") or ())])
-        parameters = {("path", name): {"schema": {"type": "string"}} for name in re.findall(r"\{(.+?)\}", path)}
+        parameters = {("path", name): {"schema": {"type": "string"}} for name in re.findall(r"\{([^{}]+)\}", path)}
         parameters |= {(parameter["in"], parameter["name"]): parameter for parameter in listed}
         body, form = spec.follow(operation.get("requestBody")), {}
         consumes = operation.get("consumes") or spec.document.get("consumes") or ["application/json"]
@@ -82,10 +82,11 @@ class Operation:
             textual = self._content.startswith("text/") or "xml" in self._content
             given = {"type": "string"} | ({"description": self._content} if textual else {"format": "binary"})
         elif "properties" in schema and not schema.keys() & {"anyOf", "oneOf"}:
+            required = set(schema.get("required", ()))
             for name, child in schema["properties"].items():
                 if MULTIPART in self._content and _is_file(self._spec.flat(child)):
                     child = {"type": "string", "format": "binary", "description": child.get("description")}
-                self._add(_Slot("field", name), child, name in schema.get("required", ()))
+                self._add(_Slot("field", name), child, name in required)
             return
         self._add(_Slot("body", "body"), given, self._needs_body)
 
@@ -110,7 +111,7 @@ class Operation:
                 path = path.replace(f"{{{slot.name}}}", quote(text, safe=","))
             else:  # it would lead to another operation
                 raise ToolError(f"{key} cannot be {text!r}. Give a real value.")
-        if missing := re.search(r"\{(.+?)\}", path):
+        if missing := re.search(r"\{([^{}]+)\}", path):
             raise ToolError(f"Give a value for {missing[1]}.")
         options = {"params": query, "headers": headers | ({"Cookie": "; ".join(cookies)} if cookies else {})}
         return path, options if body is None else options | self._payload(body, headers=options["headers"])

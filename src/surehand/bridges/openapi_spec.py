@@ -88,14 +88,13 @@ class Spec:
             seen.add(id(part))
             part = modernise(self.follow(part))
             parts += part.pop("allOf", ())
-            properties = merged["properties"] | {
-                name: child | merged["properties"].get(name, {}) if isinstance(child, dict) else {}
-                for name, child in part.get("properties", {}).items()
-            }
-            merged = (
-                part | merged | {"properties": properties, "required": merged["required"] + part.get("required", [])}
-            )
-        dropped = [name for name, child in merged["properties"].items() if self.follow(child).get("readOnly")]
+            for name, child in part.get("properties", {}).items():
+                earlier = merged["properties"].get(name, {})
+                merged["properties"][name] = child | earlier if isinstance(child, dict) else {}
+            merged["required"] += part.get("required", [])
+            for key, value in part.items():
+                merged.setdefault(key, value)
+        dropped = {name for name, child in merged["properties"].items() if self.follow(child).get("readOnly")}
         merged["properties"] = {name: child for name, child in merged["properties"].items() if name not in dropped}
         merged["required"] = [name for name in dict.fromkeys(merged["required"]) if name not in dropped]
         merged |= {"type": "object"} if merged["properties"] and "type" not in merged else {}

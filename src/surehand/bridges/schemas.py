@@ -7,7 +7,7 @@ from typing import Any
 from ..core.errors import UsageError, suggest
 from ..core.media import KINDS
 from ..core.schema import Schema, map_children
-from ..core.tools import Tool
+from ..core.tools import Effects, Tool
 
 _TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "list": "array", "dict": "object"}
 _NOISE = ("$schema", "$id", "id", "example", "examples", "xml", "externalDocs", "discriminator", "deprecated")
@@ -51,6 +51,11 @@ def object_schema(properties: dict[str, Schema], required: Iterable[str]) -> Sch
 def make_tool(name: str, about: str | None, schema: Schema, function: Callable[..., Any], **options: Any) -> Tool:
     body = {"name": name, "description": " ".join((about or "").split()), "parameters": schema}
     return Tool.from_schema(body, function, **options)
+
+
+def approval_for(effects: Effects | None, wanted: bool | None) -> bool | None:
+    """A bridge's `approval=True` leaves reads out. Only the user's own `False` also turns off the loop's checks."""
+    return None if wanted and effects == "read" else wanted
 
 
 def chosen(names: Collection[str], only: Iterable[str] | None, where: str) -> list[str]:

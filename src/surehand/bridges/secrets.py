@@ -14,6 +14,8 @@ from ..core.errors import UsageError
 
 _VARIABLE = re.compile(r"\$(\$)(?=\{)|\$\{(?:env:)?(\w+)(?::-([^{}]*))?\}")
 _SECRET_NAME = re.compile("key|token|secret|passw|auth|cookie|credential|sig", re.IGNORECASE)
+_KEY_VARIABLE = re.compile(r"KEY$|TOKEN$|SECRET|PASSW|APPID$|_PASS$|_PAT$", re.IGNORECASE)
+_URL_PASSWORD = re.compile(r"\w[\w+]*://[^/:@]*:([^/@]+)@")
 _local = threading.local()
 
 
@@ -58,6 +60,13 @@ class Hider:
         for form in self._forms if isinstance(value, str) else ():
             value = value.replace(form, "[hidden]")
         return value
+
+
+def hide_environment_keys(text: str) -> str:
+    """Blank this process's keys, which an exception may quote from a URL or a header."""
+    keys = [value.strip() for name, value in os.environ.items() if _KEY_VARIABLE.search(name)]
+    keys += [login[1] for value in os.environ.values() if (login := _URL_PASSWORD.match(value))]
+    return Hider(*({"key": key} for key in keys))(text)
 
 
 def _loggable(_: logging.LogRecord) -> bool:

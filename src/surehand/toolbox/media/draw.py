@@ -15,9 +15,11 @@ from ...core.media import Image
 from ...core.tools import Context, tool
 from .pool import POOL, TIMEOUT
 from .runtimes import library, locate, torch_device, weight_bytes
-from .server import Server, dig, is_url
+from .server import Server, dig, is_url, refuse_unused
 
 PAINTER = "SimianLuo/LCM_Dreamshaper_v7"
+SIZE = 512
+STEPS = 4
 MAGICMAKER = "https://magicmaker.openxlab.org.cn/gw/edit-anything/api/v1/bff/sd/generate"
 Style = Literal["anime", "chinese_traditional", "realistic", "oil_painting", "blind_box"]
 Ratio = Literal["16:9", "4:3", "3:2", "1:1", "2:3", "3:4", "9:16"]
@@ -49,8 +51,8 @@ def make_text_to_image(
     device: str = "auto",
     style: str = "realistic",
     ratio: Ratio = "1:1",
-    size: int = 512,
-    steps: int = 4,
+    size: int = SIZE,
+    steps: int = STEPS,
     guidance: float | None = None,
     seed: int | None = None,
     api_key: str = "",
@@ -62,8 +64,19 @@ def make_text_to_image(
     spends, magic, usual = bool(api and not api.local), model.lower() == "magicmaker", _style(style)
     words = "Chinese keywords, separated by commas." if magic else "What the picture shows, in English."
     _shape(ratio)
+    refuse_unused("the model is not the URL of an images API", api_key=bool(api_key and not api))
+    refuse_unused('the model is not "magicmaker"', magicmaker_url=magicmaker_url != MAGICMAKER and not magic)
+    if api or magic:
+        refuse_unused(
+            "a service draws the picture",
+            device=device not in ("auto", "cpu"),
+            size=size != SIZE,
+            steps=steps != STEPS,
+            guidance=guidance is not None,
+            seed=seed is not None,
+        )
 
-    @tool(effects="write" if spends else "idempotent", approval=spends, timeout=TIMEOUT)
+    @tool(effects="write" if spends else "idempotent", approval=spends or None, timeout=TIMEOUT)
     def text_to_image(
         prompt: Annotated[str, Field(min_length=1, description=words)],
         style: Annotated[Style, BeforeValidator(_style)] = usual,  # type: ignore[assignment]

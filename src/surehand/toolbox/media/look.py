@@ -13,7 +13,7 @@ from ...core.media import Image
 from ...core.tools import tool
 from .pool import TIMEOUT
 from .runtimes import pipeline
-from .server import Server, is_url
+from .server import Server, is_url, refuse_unused
 
 LOOKER = "HuggingFaceTB/SmolVLM-256M-Instruct"
 
@@ -36,6 +36,8 @@ def make_image_to_canny(
 ) -> Callable[..., Image]:
     if model is not None:
         raise UsageError("image_to_canny uses no model. Leave model= out.")
+    if device not in ("auto", "cpu"):
+        raise UsageError("image_to_canny runs on the CPU. Leave device= out.")
 
     @tool(effects="read")
     def image_to_canny(image: Image) -> Image:
@@ -49,6 +51,8 @@ def make_image_to_canny(
 
 
 def make_image_description(model: str = "", device: str = "auto", api_key: str = "") -> Callable[..., str]:
+    _check_options(model, device, api_key)
+
     @tool(effects="read", timeout=TIMEOUT)
     def image_description(image: Image) -> str:
         """Describe the scene in a picture."""
@@ -58,12 +62,21 @@ def make_image_description(model: str = "", device: str = "auto", api_key: str =
 
 
 def make_vqa(model: str = "", device: str = "auto", api_key: str = "") -> Callable[..., str]:
+    _check_options(model, device, api_key)
+
     @tool(effects="read", timeout=TIMEOUT)
     def vqa(image: Image, question: Annotated[str, Field(min_length=1, description="In English.")]) -> str:
         """Answer a question about a picture."""
         return _ask(image, question, model, device, api_key)
 
     return vqa
+
+
+def _check_options(model: str, device: str, key: str) -> None:
+    if is_url(model or os.environ.get("SUREHAND_VISION_MODEL")):
+        refuse_unused("the model runs on a server", device=device not in ("auto", "cpu"))
+    else:
+        refuse_unused("the model is not a server's URL", api_key=bool(key))
 
 
 def _ask(image: Image, question: str, model: str, device: str, key: str) -> str:

@@ -16,6 +16,11 @@ def is_url(model: Any) -> bool:
     return str(model).lower().startswith(("http://", "https://"))
 
 
+def refuse_unused(reason: str, **is_given: bool) -> None:
+    for name in filter(is_given.__getitem__, is_given):
+        raise UsageError(f"{name} is not used: {reason}. Leave it out, or change model=.")
+
+
 def dig(data: Any, *path: str | int) -> Any:
     with suppress(LookupError, TypeError):
         for step in path:

@@ -35,6 +35,8 @@ def make_speech_to_text(
             if listen.model.config.model_type == "whisper":
                 options["generate_kwargs"] = {"num_beams": 1} | ({"language": language} if language else {})
                 options["return_timestamps"] = len(samples) > 30 * RATE  # it needs them to pass one window
+            elif language:
+                raise UsageError("language is used only by Whisper models. Leave it out, or change model=.")
             return listen({"raw": samples, "sampling_rate": RATE}, **options)["text"].strip() or SILENT
 
     return speech_to_text

@@ -3,11 +3,16 @@
 from ...core.registry import Alias, Listing
 from ...core.tools import Exposure
 
-_SEARCHES = ("web_search", "wikipedia", "arxiv", "pubmed", "news", "podcasts")
+_METHODS = ("get", "post", "put", "patch", "delete")
+_EXPOSURES: dict[Exposure, tuple[str, ...]] = {
+    "request": ("read_page", "scenexplain", *(f"http_{method}" for method in _METHODS)),
+    "search": ("web_search", "wikipedia", "arxiv", "pubmed", "news", "podcasts"),
+    "private": ("aws_lambda", "graphql"),
+}
 
 
 def _listing(name: str, target: str, *keys: str, extra: str = "", module: str = "") -> Listing:
-    exposure: Exposure | None = "request" if target.startswith("pages:") else "search" if name in _SEARCHES else None
+    exposure = next((kind for kind, names in _EXPOSURES.items() if name in names), None)
     return Listing(
         name, f"surehand.toolbox.web.{target}", keys, extra, (module,) if module else (), "stand-in", exposure
     )
@@ -17,7 +22,6 @@ def _through(tool: str, provider: str, keys: tuple[str, ...], *names: str, retir
     return [Alias(name, tool, {"provider": provider}, keys, retired) for name in names]
 
 
-_METHODS = ("get", "post", "put", "patch", "delete")
 _KEYLESS = "The keyless web_search stands in for it."
 
 CATALOGUE: list[Listing | Alias] = [

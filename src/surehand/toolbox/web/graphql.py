@@ -34,7 +34,7 @@ def make_graphql(
 ) -> Callable[..., Any]:
     secrets = secrets_in(headers or {})
 
-    @tool(effects="write" if mutations else "read", approval=mutations, timeout=timeout)
+    @tool(effects="write" if mutations else "read", approval=mutations or None, timeout=timeout)
     def graphql(query: Text) -> Any:
         """Run a GraphQL query."""
         reads = _only_reads(query)

@@ -140,10 +140,10 @@ def make_scenexplain(
     api_key: str | None = None, language: str = "en", base_url: str | None = None, timeout: float | None = 90
 ) -> Callable[..., str]:
     @tool(effects="read", timeout=timeout)
-    def scenexplain(image_url: Text) -> str:
+    def scenexplain(url: Text) -> str:
         """Describe the picture at a web address."""
         with SCENEX.session(base_url, timeout, api_key) as api:
-            job = {"image": str(web_url(image_url.strip())), "algorithm": "Ember", "languages": [language]}
+            job = {"image": str(web_url(url.strip())), "algorithm": "Ember", "languages": [language]}
             described = api.post("/v1/describe", {"data": [job]})["result"]
             if not described or not described[0]["text"]:
                 raise ToolError("Nothing was found in the picture. Check that its address is public.")

@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
@@ -14,19 +14,48 @@ Factory = Callable[..., Any]
 Text = Annotated[str, Field(min_length=1)]
 
 
-def also(**spellings: str | None) -> Callable[[Factory], Factory]:
-    """Let a factory take other frameworks' names for its options. None marks one that a retired service took."""
+def also(**spellings: str) -> Callable[[Factory], Factory]:
+    """Let a factory take other frameworks' names for its options."""
 
     def extend(factory: Factory) -> Factory:
         @functools.wraps(factory)
         def make(**options: Any) -> Any:
-            return factory(**{own: value for name, value in options.items() if (own := spellings.get(name, name))})
+            names: dict[str, str] = {}
+            for name in options:
+                own = spellings.get(name, name)
+                if names.setdefault(own, name) != name:
+                    raise UsageError(f"{names[own]} and {name} are one option. Give only {own}.")
+            return factory(**{own: options[name] for own, name in names.items()})
 
         added = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None) for name in spellings]
         vars(make)["__signature__"] = inspect.Signature([*inspect.signature(factory).parameters.values(), *added])
         return make
 
     return extend
+
+
+def used_by(provider_of: Callable[[Mapping[str, Any]], str], **users: Sequence[str]) -> Callable[[Factory], Factory]:
+    """Refuse an option that the chosen provider would not use, or that is another provider's key."""
+
+    def extend(factory: Factory) -> Factory:
+        @functools.wraps(factory)
+        def make(**options: Any) -> Any:
+            provider = provider_of(options)
+            for name, providers in users.items():
+                if options.get(name) and provider not in providers:
+                    raise UsageError(_unused(name, provider, providers, users["api_key"]))
+            return factory(**{name: value for name, value in options.items() if value or name not in users})
+
+        return make
+
+    return extend
+
+
+def _unused(name: str, provider: str, providers: Sequence[str], keyed: Sequence[str]) -> str:
+    if not providers:
+        return f"{name} is for a retired service. Leave it out, or use api_key with a provider of: {', '.join(keyed)}."
+    fix = " or ".join(f"provider={other!r}" for other in providers)
+    return f"The provider {provider!r} does not use {name}. Leave it out, or pass {fix}."
 
 
 def choose(providers: Mapping[str, T], name: str) -> T:

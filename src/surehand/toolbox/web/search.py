@@ -1,6 +1,6 @@
 """One search tool over many providers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ...core.errors import ToolError
@@ -9,7 +9,7 @@ from ...core.tools import tool
 from ...core.words import is_chinese
 from .engines import ENGINES, Hits, Options, hits
 from .fetch import TIMEOUT, configured_url
-from .options import Text, also, check_count, choose
+from .options import Text, also, check_count, choose, used_by
 from .text import clip, some
 from .wire import within
 
@@ -20,6 +20,7 @@ _SEARCHER_TYPES = {  # Lagent's
     "BraveSearch": "brave",
     "SearxngSearch": "searxng",
 }
+_RETIRED = ("google_api_key", "google_cse_id", "bing_subscription_key", "bing_search_url")
 
 
 def _ddgs(query: str, count: int, extra: Options, base_url: str | None, seconds: float) -> Hits:
@@ -47,10 +48,27 @@ def _ddgs(query: str, count: int, extra: Options, base_url: str | None, seconds:
     return hits(found, "href", "body")
 
 
+def _provider(options: Mapping[str, Any]) -> str:
+    name = options.get("provider") or options.get("searcher_type") or "ddgs"
+    return _SEARCHER_TYPES.get(name, name)
+
+
+@used_by(
+    _provider,
+    **dict.fromkeys(_RETIRED, ()),
+    api_key=[name for name, (service, _) in ENGINES.items() if service.keys],
+    api_login=["dataforseo"],
+    api_password=["dataforseo"],
+    serper_api_key=["serper"],
+    serpapi_api_key=["serpapi", "scholar"],
+    metaphor_api_key=["exa"],
+    searx_host=["searxng"],
+    engines=["ddgs", "searxng"],
+)
 @also(
     **dict.fromkeys(["serper_api_key", "serpapi_api_key", "metaphor_api_key", "api_password"], "api_key"),
     **dict.fromkeys(["num_results", "k", "topk"], "results"),
-    **dict.fromkeys(["google_api_key", "google_cse_id", "bing_subscription_key", "bing_search_url"]),
+    **{name: name for name in _RETIRED},
     searx_host="base_url",
     searcher_type="provider",
 )

@@ -7,10 +7,18 @@ from pydantic import Field
 
 from ...core.tools import tool
 from .open_meteo import FORECAST, GEOCODING, open_meteo
-from .options import Text, also, choose
+from .options import Text, also, choose, used_by
 from .stations import STATIONS, Report
 
 
+@used_by(
+    lambda options: options.get("provider", "open-meteo"),
+    api_key=list(STATIONS),
+    token=list(STATIONS),
+    openweathermap_api_key=["openweathermap"],
+    geocoding_url=["open-meteo"],
+    forecast_url=["open-meteo"],
+)
 @also(openweathermap_api_key="api_key", token="api_key")
 def make_weather(
     provider: str = "open-meteo",
