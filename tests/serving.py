@@ -13,13 +13,18 @@ from surehand import Call
 from surehand.core.messages import current_turn
 
 
+def reported(result):
+    """The guard refuses an answer that quotes an error word for word."""
+    return result.text.lower() if result.calls[0].error else result.text
+
+
 def obey(request):
     """A model for questions like `name {"argument": 1}; other {}`. It makes those calls, then reports the results."""
     turn = current_turn(request.messages)
     question = turn[0].text.partition("\n")[0]
     if "{" not in question:
         return f"Heard {' | '.join(m.text for m in request.messages if m.role == 'user')}"
-    results, steps = [m.text for m in turn if m.role == "tool"], question.split("; ")
+    results, steps = [reported(m) for m in turn if m.role == "tool"], question.split("; ")
     if len(results) == len(steps):
         return f"Got {', '.join(results)}"
     name, _, arguments = steps[len(results)].partition(" ")

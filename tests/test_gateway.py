@@ -69,7 +69,7 @@ def test_response_format_and_stop():
 
 def test_an_agent_and_the_gateway_ask_the_model_alike(tmp_path):
     def script(request):
-        return "Cold." if request.messages[-1].role == "tool" else Call("weather", {"city": "Oslo"}, towards="plan")
+        return "Cold." if request.messages[-1].role == "tool" else Call("weather", {"city": "Oslo"})
 
     own = ScriptedModel(script)
     agent = Agent(own, tools=[weather], instructions="Be brief.", store=tmp_path / "runs.db")

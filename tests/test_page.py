@@ -17,6 +17,7 @@ import pytest
 import uvicorn
 from playwright.sync_api import expect, sync_playwright
 from pydantic import BaseModel, Field
+from serving import until
 
 from surehand import Agent, Audio, Call, Image, ModelError, ToolError, tool
 from surehand.models import ScriptedModel
@@ -266,6 +267,51 @@ def test_stop_retry_and_going_on_after_a_failure(visit):
     expect(answer(page)).to_have_text("Third.")
     page.reload()
     expect(page.locator(".prose")).to_have_text(["Second.", "Third."])
+    page.get_by_text("Earlier attempt").click()
+    expect(page.locator(".replaced .ending")).to_contain_text("Stopped.")
+
+
+def test_a_question_whose_answer_was_lost_runs_once_and_both_branches_show(visit):
+    model = ScriptedModel(["One.", "Two.", "Three."])
+    page = visit(Agent(model))
+
+    def lose(route):
+        first.append(route.fetch().json()["id"])
+        route.abort()
+
+    page.route("**/api/runs", lose, times=1)
+    first = []
+    ask(page, "a")
+    page.get_by_role("alert").get_by_role("button", name="Retry").click()
+    expect(answer(page)).to_have_text("One.")
+    page.request.post(f"{page.server.url}chat", form={"message": "b", "after": first[0]})
+    ask(page, "c")
+    expect(answer(page)).to_have_text("Three.")
+    page.reload()
+    expect(page.locator(".prose")).to_have_text(["One.", "Two.", "Three."])
+    expect(page.locator("#thread > .note")).to_have_count(1)
+
+
+def test_a_call_that_pauses_again_is_decided_on_its_card(visit):
+    started = []
+
+    @tool(approval=True)
+    async def pay() -> str:
+        """Pay."""
+        started.append(True)
+        await asyncio.sleep(600 if len(started) == 1 else 0)
+        return "Paid."
+
+    page = visit(Agent(ScriptedModel([Call("pay"), "Done."]), tools=[pay]))
+    ask(page, "Pay.")
+    press(page, "Approve")
+    until(lambda: started)
+    press(page, "Stop")
+    press(page, "Continue")
+    expect(page.locator(".call")).to_contain_text("may have taken effect")
+    press(page, "Approve")
+    expect(answer(page)).to_have_text("Done.")
+    expect(page.locator(".call")).to_have_count(1)
 
 
 def test_a_lost_connection_is_shown_and_loses_nothing(visit):

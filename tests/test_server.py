@@ -222,10 +222,11 @@ def test_conversations_are_listed_opened_retried_marked_and_deleted(start, own_h
     assert [item["title"] for item in listed] == ["a", "other"]
     assert client.get("/api/conversations", params={"before": listed[0]["updated"]}).json() == listed[1:]
     runs = client.get(f"/api/conversations/{first['id']}").json()["runs"]
-    assert [(run["id"], run["mark"]) for run in runs] == [(first["id"], ""), (again["id"], "good")]
-    assert runs[1]["events"] == client.events(again["id"])[:-1]
+    assert [(run["id"], run["mark"]) for run in runs] == [(first["id"], ""), (second["id"], ""), (again["id"], "good")]
+    assert [(run["parent"], run["replaces"]) for run in runs[1:]] == [(first["id"], None), (first["id"], second["id"])]
+    assert runs[2]["events"] == client.events(again["id"])[:-1]
     anew = client.finish(client.post(f"/api/runs/{other['id']}/retry").json()["id"])
-    assert [run["id"] for run in client.get(f"/api/conversations/{other['id']}").json()["runs"]] == [anew["id"]]
+    assert (anew["conversation"], anew["answer"]) == (other["id"], "Heard other")
     assert client.delete(f"/api/conversations/{first['id']}").status_code == 204
     assert {run.id for run in Store(own_home / "runs.db").runs()} == {other["id"], anew["id"]}
 
@@ -331,3 +332,44 @@ def test_the_command_serves_and_a_crash_loses_nothing(serve, tmp_path, own_home)
         assert (client.finish(id)["answer"], (tmp_path / "paid").read_text()) == ("Paid.", "x")
     kept = Store(own_home / "runs.db").load(id)._setup["flags"]
     assert (kept["model"], kept["tools"], kept["instructions"]) == (url, [str(tools)], "Be brief.")
+
+
+SLOW = """
+import asyncio, pathlib
+
+async def pay():
+    ledger = pathlib.Path(__file__).with_name("ledger")
+    ledger.write_text("begun")
+    await asyncio.sleep(1)
+    ledger.write_text("paid")
+    return "paid"
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="It has no SIGTERM.")
+def test_the_command_lets_a_write_end_on_sigterm(serve, tmp_path):
+    def respond(request):
+        if request.path != "/v1/chat/completions":
+            return (200, {"data": [{"id": "m"}]}) if request.path == "/v1/models" else (404, b"")
+        return 200, {"choices": [{"message": {"content": '{"name": "pay", "arguments": {}}'}}]}
+
+    (tools := tmp_path / "tools.py").write_text(SLOW)
+    command = [
+        sys.executable,
+        "-m",
+        "surehand",
+        "serve",
+        "--port",
+        "0",
+        "-m",
+        f"{serve(respond).url}/v1#m",
+        "-t",
+        tools,
+    ]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        try:
+            Client(re.search(r"http://\S+", process.stderr.readline().decode())[0]).start("Pay.")
+            until((tmp_path / "ledger").exists)
+        finally:
+            process.terminate()
+    assert (tmp_path / "ledger").read_text() == "paid"

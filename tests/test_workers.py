@@ -176,8 +176,8 @@ def test_the_store_and_the_server_on_postgres(database, tmp_path):
 
 def test_runs_pause_stop_and_move_between_workers(cluster):
     # A server died after it had logged this run, and before it had told Temporal.
-    orphan, opening = begin(make_agent(None), 'look {"n": 1}')
-    orphan._setup = {"choice": {}, "after": None, "detached": False}
+    orphan, opening = asyncio.run(begin(make_agent(None), 'look {"n": 1}'))
+    orphan._setup = {"choice": {}, "detached": False}
     cluster.store.append(orphan, opening)
     client, workers = cluster.server(), {process.pid: process for process in (cluster.worker(), cluster.worker())}
     assert client.finish(orphan.id)["answer"] == "Got 2"
@@ -197,6 +197,7 @@ def test_runs_pause_stop_and_move_between_workers(cluster):
     until(lambda: 2 * (lines := cluster.lines()).count("left") == len(lines))
     kinds = [event["type"] for event in client.events(id)]
     assert kinds[-4:] == ["notice", "call_started", "ended", "closed"] and kinds.count("ended") == 1
+    assert not cluster.store.is_alive(id)
 
 
 def test_killing_workers_loses_no_run_and_repeats_no_effect(cluster):

@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import os
 import signal
 import socket
 from contextlib import suppress
@@ -15,6 +16,7 @@ from ..store import Store
 from ..store.tokens import Tokens
 from .options import add_agent_flags, agent_options, flags, make_agent, make_model, tool_sources
 from .runs import add_store_flag, open_store
+from .tokens import NO_TOKEN_LEFT
 from .trace import say
 
 
@@ -96,6 +98,19 @@ def _listen(host: str, port: int) -> socket.socket:
     return listener
 
 
+def _interruptible(server: Any) -> Any:
+    """Uvicorn would ignore a second Ctrl-C while the app waits for a write."""
+    handle_exit = server.handle_exit
+
+    def handle(number: int, frame: Any) -> None:
+        if server.should_exit and number == signal.SIGINT:
+            os._exit(130)
+        handle_exit(number, frame)
+
+    server.handle_exit = handle
+    return server
+
+
 def _serve(args: argparse.Namespace) -> int:
     from .. import server
 
@@ -106,7 +121,9 @@ def _serve(args: argparse.Namespace) -> int:
         raise UsageError("--max-body and --max-upload take megabytes, above 0.")
     limits = Limits(int(args.max_body * 1e6), int(args.max_upload * 1e6), args.queue, args.grace)
     store, public = _store(args), bool(args.allow_host) or not is_loopback(args.host)
-    if not (locked := Tokens(store).exist()) and public:
+    has_tokens = Tokens(store).exist()
+    locked = Tokens(store).is_locked()
+    if public and not has_tokens:
         same = ", with the same --store" if args.store else ""
         raise UsageError(f"A server that others can reach needs a token. Run `surehand tokens create NAME`{same}.")
     workers = args.temporal and server.Workers(args.temporal, task_queue=args.task_queue, patience=args.patience)
@@ -119,7 +136,9 @@ def _serve(args: argparse.Namespace) -> int:
         host, port = listener.getsockname()[:2]
         address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         say(f"Serving on {address} ({'with' if locked else 'without'} tokens). Ctrl-C stops.", "32")
-        await uvicorn.Server(config).serve([listener])
+        if locked and not has_tokens:
+            say(NO_TOKEN_LEFT)
+        await _interruptible(uvicorn.Server(config)).serve([listener])
 
     with _listen(args.host, args.port) as listener, suppress(KeyboardInterrupt):
         asyncio.run(run(listener))

@@ -11,10 +11,12 @@ from .options import tool_sources
 from .runs import add_store_flag, open_store
 from .trace import say
 
+NO_TOKEN_LEFT = "The server is locked, and has no token. Run `surehand tokens create NAME` or `surehand tokens unlock`."
+
 
 def register(commands: Any) -> None:
-    tokens = commands.add_parser("tokens", help="list, create or revoke a server's tokens")
-    tokens.add_argument("action", nargs="?", default="list", choices=["list", "create", "revoke"])
+    tokens = commands.add_parser("tokens", help="list, create or revoke a server's tokens, or unlock it")
+    tokens.add_argument("action", nargs="?", default="list", choices=["list", "create", "revoke", "unlock"])
     tokens.add_argument("name", nargs="?", help="whose token it is")
     tokens.add_argument("--tools", "-t", action="append", metavar="A,B", help="the tools it may use (default: all)")
     tokens.add_argument("--rate", type=int, default=RATE, help=f"requests a minute (default: {RATE})")
@@ -24,8 +26,9 @@ def register(commands: Any) -> None:
 
 
 def _tokens(args: argparse.Namespace) -> int:
-    if (args.name is None) != (args.action == "list"):
-        raise UsageError("Write `surehand tokens`, `surehand tokens create NAME` or `surehand tokens revoke NAME`.")
+    takes_name = args.action in ("create", "revoke")
+    if takes_name != (args.name is not None):
+        raise UsageError("Write `surehand tokens`, alone or with `create NAME`, `revoke NAME` or `unlock`.")
     tokens = Tokens(open_store(args))
     if args.action == "create":
         tools = None if args.tools is None else tool_sources(args.tools)
@@ -36,6 +39,11 @@ def _tokens(args: argparse.Namespace) -> int:
     elif args.action == "revoke":
         tokens.revoke(args.name)
         print(f"Revoked {args.name}.")
+        if not tokens.exist():
+            say(NO_TOKEN_LEFT)
+    elif args.action == "unlock":
+        tokens.unlock()
+        print("Unlocked. Programs on this machine may now use the server without a token.")
     elif args.json:
         print(json.dumps([vars(token) for token in tokens.all()], default=sorted))
     else:

@@ -1,6 +1,7 @@
 """The tools of a server, as tools of one's own."""
 
 import os
+from dataclasses import replace
 from typing import Any
 from urllib.parse import quote
 
@@ -20,6 +21,12 @@ class _Result(dict[str, Any]):
 
     def for_model(self) -> str:
         return self.text
+
+
+def _approval(described: dict[str, Any]) -> bool | None:
+    if described["approval"]:
+        return True
+    return None if described.get("pauses_on_doubt", True) else False
 
 
 class _Hub:
@@ -69,18 +76,20 @@ class _Hub:
             if answer["error"] is not None:
                 raise ToolError(answer["error"])
             held += [item["id"] for item in answer["files"]]
-            files = {
-                item["handle"]: KINDS[f"{item['kind']}-handle"](
-                    self.send("GET", f"/api/files/{quote(item['id'], safe='')}").content, name=item["name"]
-                )
-                for item in answer["files"]
-            }
+            contents = [
+                self.send("GET", f"/api/files/{quote(item['id'], safe='')}").content for item in answer["files"]
+            ]
         finally:
             for id in held:
                 try:
                     self.send("DELETE", f"/api/files/{quote(id, safe='')}")
                 except ToolError:
                     break
+        # Saved only now: a hub on this machine keeps the same content at the same path, and has just erased it.
+        files = {
+            item["handle"]: KINDS[f"{item['kind']}-handle"](content, name=item["name"])
+            for item, content in zip(answer["files"], contents, strict=True)
+        }
         result = with_files(answer["result"], files)
         if isinstance(result, dict) and result_text(result) != answer["text"]:
             result = _Result(result)
@@ -93,7 +102,8 @@ class _Hub:
                 raise UsageError(f"{made.name} takes only these arguments: {', '.join(names) or 'none'}.")
             return self.call(made, dict(zip(names, args, strict=False)) | arguments)
 
-        made = Tool.from_schema(described, function, effects=described["effects"], approval=described["approval"])
+        made = Tool.from_schema(described, function, effects=described["effects"], approval=_approval(described))
+        made = replace(made, exposure=described.get("exposure"))
         return made
 
 

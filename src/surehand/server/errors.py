@@ -10,13 +10,14 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from ..core.errors import ModelError, StoreError, SurehandError
+from ..core.errors import ModelError, StaleDecision, StoreError, SurehandError
 from ..core.values import jsonable
-from ..store.database import Conflict
+from ..store.database import Conflict, Duplicate
 from .offer import Forbidden
-from .views import without_paths
+from .views import DAMAGED, without_paths
 
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+UNREADABLE = (AttributeError, LookupError, RecursionError, TypeError, ValueError)  # why a stored row cannot be read
 _CODES = {401: "invalid_api_key", 413: "request_too_large", 429: "rate_limit_exceeded"}
 
 
@@ -42,10 +43,14 @@ def explain(error: Exception) -> JSONResponse:
             said = "; ".join(f"{name[:100] or 'body'}: {problem}" for name, problem in problems)
             message = f"{said}. /docs shows what each route takes."
             return error_response(400, {"message": message, "param": problems[0][0][:100] or None})
-        case Conflict():
-            return error_response(409, "This run was carried on or deleted elsewhere. Load it again.")
+        case Duplicate():  # its message is the database's
+            return error_response(409, "This was changed or deleted elsewhere. Load it again.")
+        case Conflict() | StaleDecision():
+            return error_response(409, str(error))
         case StoreError():
             logging.getLogger("surehand.server").error("%s", error)
+            if isinstance(error.__cause__, UNREADABLE):
+                return error_response(500, {"message": DAMAGED, "code": "run_damaged"})
             return error_response(503, "The server cannot use its store. Its log names the cause.")
         case SurehandError():
             status = 502 if isinstance(error, ModelError) else 403 if isinstance(error, Forbidden) else 400

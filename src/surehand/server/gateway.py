@@ -3,42 +3,47 @@
 import json
 import os
 import time
-from collections.abc import AsyncGenerator, Mapping
+from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from ..agent import Agent
-from ..agent.journal import Journal, drain
-from ..agent.opening import begin
 from ..core.errors import ContextOverflow, ModelError, SurehandError, UsageError
-from ..core.events import Usage
-from ..core.model import Model, Reply
+from ..core.events import Said, Usage
+from ..core.model import Reply
 from ..core.openai import call_to_openai, from_openai
 from ..core.words import estimate_tokens
 from .errors import explain
+from .filters import filtered_questions
 from .gateway_chat import Chat, complete
+from .idempotency import Key, KeyHeader, key_of
 from .places import Places, while_connected
+from .service import Service
 
 Items = AsyncGenerator[str | Reply, None]
 
 
-async def _from_agent(chat: Chat, agent: Agent, request: Request) -> Items:
-    owner, allowed = request.state.owner, request.state.tools
-    if allowed is not None and any(tool.name not in allowed for tool in agent.tools):
+async def _from_agent(chat: Chat, service: Service, request: Request, key: Key | None) -> Items:
+    allowed = request.state.tools
+    if allowed is not None and not allowed.issuperset(service.offer._default.tools):
         raise HTTPException(403, f"This token may not use all the tools of {chat.model!r}. Choose another model.")
     *earlier, question = from_openai(chat.messages)
     if chat.tools or chat.response_format not in (None, {"type": "text"}) or question.role != "user":
         raise UsageError(f"{chat.model!r} is an agent: send no tools or response_format, and end on a user's message.")
-    run, opening = begin(agent, question.text, earlier, user=owner or None)
-    run._owner = owner
+    history = await filtered_questions(service.offer._agent, earlier)
+    run = await service.once(request, key, partial(service.start_unattended, request, question.text, history, key))
     # A stream cannot take text back, so the answer is sent once it stands.
-    await drain(Journal(agent, run).advance([opening]))
+    run = await service.runner.finished(run)
+    if not isinstance(run.events[0], Said):  # `on_question` refused it
+        raise UsageError(run.reason)
     if run.status == "failed":
         raise run.error or ModelError(run.reason)
+    if run.status == "cancelled":
+        raise HTTPException(409, f"Run {run.id} was stopped or cut off. Resume it at /api/runs/{run.id}/resume.")
     yield run.answer
     if run.status == "paused":
         yield f"{run.reason} Decide on run {run.id}."
@@ -128,17 +133,30 @@ class _Stream(StreamingResponse):
                 await while_connected(self._request, self.stream_response(send))
 
 
-def router(models: Mapping[str, Model], agents: Mapping[str, Agent], places: Places) -> APIRouter:
+def router(service: Service, places: Places) -> APIRouter:
     routes, created = APIRouter(prefix="/v1", tags=["gateway"]), int(time.time())
+    agent = service.offer._agent
+    models = service.offer._models
+    agent_name = agent.name or "agent"
+    if agent_name in models:
+        agent_name += "-agent"
+    names = [*models, agent_name]
 
     def describe(name: str) -> dict[str, Any]:
         return {"id": name, "object": "model", "created": created, "owned_by": "surehand"}
 
-    async def admitted(chat: Chat, request: Request) -> Items:
-        model = models.get(chat.model) or next(iter(models.values()))
-        items = _from_agent(chat, agents[chat.model], request) if chat.model in agents else complete(chat, model)
+    async def from_model(chat: Chat, name: str) -> Items:
+        async with places.admit(), aclosing(complete(chat, models[name], agent)) as items:
+            async for item in items:
+                yield item
+
+    async def reply(chat: Chat, name: str, request: Request, header: str | None) -> Items:
+        if name == agent_name:
+            items = _from_agent(chat, service, request, key_of(request, header, vars(chat)))
+        else:
+            items = from_model(chat, name)
         try:
-            async with places.admit(), aclosing(_until(items, chat.stops)) as cut:
+            async with aclosing(_until(items, chat.stops)) as cut:
                 async for item in cut:
                     yield item
         except ContextOverflow as error:
@@ -148,25 +166,26 @@ def router(models: Mapping[str, Model], agents: Mapping[str, Agent], places: Pla
     @routes.get("/models")
     async def list_models() -> dict[str, Any]:
         """The models that are offered, and the agent."""
-        return {"object": "list", "data": [describe(name) for name in (*models, *agents)]}
+        return {"object": "list", "data": [describe(name) for name in names]}
 
     @routes.get("/models/{name:path}")
     async def one_model(name: str) -> dict[str, Any]:
         """One entry of /v1/models."""
-        if name not in (*models, *agents):
+        if name not in names:
             raise HTTPException(
                 404, {"message": "There is no such model. /v1/models lists them.", "code": "model_not_found"}
             )
         return describe(name)
 
     @routes.post("/chat/completions")
-    async def chat_completions(chat: Chat, request: Request) -> Response:
+    async def chat_completions(chat: Chat, request: Request, idempotency_key: KeyHeader = None) -> Response:
         """A name that is not served gets the first model, so that a program needs only its base URL changed."""
-        name = chat.model if chat.model in (*models, *agents) else next(iter(models))
+        name = chat.model if chat.model in names else names[0]
         head = {"id": f"chatcmpl-{os.urandom(12).hex()}", "created": int(time.time()), "model": name}
+        items = reply(chat, name, request, idempotency_key)
         if not chat.stream:
-            return await while_connected(request, _whole(admitted(chat, request), head))
-        chunks = _chunks(admitted(chat, request), head, bool((chat.stream_options or {}).get("include_usage")))
+            return await while_connected(request, _whole(items, head))
+        chunks = _chunks(items, head, bool((chat.stream_options or {}).get("include_usage")))
         return _Stream(request, await while_connected(request, anext(chunks)), chunks)
 
     return routes

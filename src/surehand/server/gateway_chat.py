@@ -1,5 +1,6 @@
 """One chat completion from a model: the request that an agent would make, and a reply whose calls are valid."""
 
+import datetime
 import functools
 import json
 from collections.abc import AsyncGenerator
@@ -9,23 +10,31 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
+from ..agent import Agent
+from ..agent.opening import filtered
 from ..agent.output import ASK_FOR_JSON, unfenced
 from ..agent.replies import Listener
 from ..agent.toolset import Toolset
 from ..core.errors import ModelError, ToolError, UsageError
 from ..core.events import Text, Usage
 from ..core.excerpt import excerpt, result_budget
-from ..core.messages import Message
+from ..core.messages import Message, current_turn, finished_calls
 from ..core.model import Model, Reply, Request, reply_budget
 from ..core.openai import from_openai
 from ..core.tools import Context, Tool
 from ..formats.profiles import PROMPTED
+from ..models.remote.model import RemoteModel
+from ..policy.figures import Figures
 from ..policy.limits import allowed_tools
 from ..strategies.actions import Generate
+from .filters import filtered_questions
+from .gateway_guard import distinct, refusal
 from .gateway_prompted import lift
 
 RETRIES = 2
 MAX_TOOLS = 1024
+GIVEN_UP = "I could not do that with what I know. Please confirm what you want, with its details."
+_QUERY = 4000  # characters of a question that choose the excerpts; it is read again for each bulky result
 
 
 class Chat(BaseModel):
@@ -90,7 +99,7 @@ def _allowed(chat: Chat, messages: tuple[Message, ...], tools: tuple[Tool, ...])
 def make_request(chat: Chat, context: int) -> Request:
     messages, question = [], ""
     for message in from_openai(chat.messages):
-        question = message.text if message.role == "user" else question
+        question = message.text[:_QUERY] if message.role == "user" else question
         bulky = message.role == "tool"
         messages.append(
             replace(message, text=excerpt(message.text, result_budget(context), question)) if bulky else message
@@ -106,6 +115,8 @@ def make_request(chat: Chat, context: int) -> Request:
         must_call=chat.tool_choice not in (None, "auto", "none"),
         stop=chat.stops[:4],
         sampling=chat.model_dump(include={"temperature", "top_p", "seed"}, exclude_none=True),
+        today=datetime.date.today(),
+        checked=True,
     )
 
 
@@ -125,39 +136,121 @@ def _problem(request: Request, toolset: Toolset, reply: Reply) -> str | None:
     return None
 
 
-async def complete(chat: Chat, model: Model) -> AsyncGenerator[str | Reply, None]:
-    """Pieces of text, then the reply. As in an agent, the schema of `response_format` applies once no call comes."""
+class _Completion:
+    """Asks the model until a reply may leave. As in an agent, `response_format` applies once no call comes."""
+
+    def __init__(self, chat: Chat, request: Request, agent: Agent) -> None:
+        self._chat = chat
+        self._filters = agent.on_answer
+        self._toolset = Toolset(request.tools)
+        self._output = _output(chat.response_format)
+        self._refusals = 0
+        self._is_last = False  # the guard has used the retries up, and the model may now only answer or ask
+        # A reply that a stop has cut could slip past a filter.
+        self._request = replace(request, stop=()) if self._filters else request
+        if self._output and not request.callable:
+            self._ask_for_output()
+
+    def _tell(self, *messages: Message) -> None:
+        self._request = replace(self._request, messages=(*self._request.messages, *messages))
+
+    def _ask_for_output(self) -> None:
+        self._tell(Message("note", ASK_FOR_JSON + json.dumps(self._output)))
+        self._request = replace(self._request, allowed=frozenset(), output=self._output)
+
+    def _listener(self, model: Model) -> Listener:
+        """A stream cannot take text back, so what a check may yet refuse is held."""
+        request = self._request
+        has_failure = any(call.error is not None for call in finished_calls(current_turn(request.messages)))
+        may_parrot = has_failure or self._refusals > 0
+        may_find_false_claim = bool(request.tools) and not isinstance(model, RemoteModel)
+        may_be_refused = may_parrot or may_find_false_claim or bool(self._output or self._filters or request.must_call)
+        held = may_be_refused or not self._chat.stream
+        return Listener(Generate(request), held, Figures(request.messages, request.today))
+
+    def _mended(self, reply: Reply) -> Reply:
+        calls = distinct([self._toolset.mend(call) for call in reply.calls])
+        if self._chat.parallel_tool_calls is False:
+            calls = calls[:1]
+        return replace(reply, calls=calls, text=unfenced(reply.text) if self._request.output else reply.text)
+
+    async def items(self, model: Model) -> AsyncGenerator[str | Reply, None]:
+        usage = Usage()
+        while True:
+            listener = self._listener(model)
+            async with aclosing(listener.listen(model)) as events:
+                async for event in events:
+                    if isinstance(event, Text):
+                        yield event.text
+            usage += listener.reply.usage
+            if reply := await self._review(self._mended(listener.reply)):
+                break
+            yield "\n\n" * listener.streamed
+        shown = listener.shown.lstrip()
+        if reply.text.startswith(shown):
+            yield reply.text.removeprefix(shown)
+        yield replace(reply, usage=usage)
+
+    async def _review(self, reply: Reply) -> Reply | None:
+        """The reply as it may leave, or `None` if the model is to be asked again."""
+        request = self._request
+        is_typed = bool(self._output)
+        if reply.cut and not reply.calls:
+            is_fit = not (reply.problem or self._filters or refusal(request, reply, is_typed))
+            return reply if is_fit else replace(reply, text="")
+        if problem := reply.problem or _problem(request, self._toolset, reply):
+            return self._unusable(reply, problem)
+        if messages := refusal(request, reply, is_typed):
+            return self._refused(messages)
+        if reply.calls:
+            return replace(reply, text="") if self._filters else reply
+        if is_typed and not request.output:
+            self._tell(Message("assistant", reply.text))
+            self._ask_for_output()
+            return None
+        try:
+            return replace(reply, text=await filtered(reply.text, self._filters))
+        except (ValueError, ToolError) as error:
+            return self._unusable(reply, str(error))
+
+    def _unusable(self, reply: Reply, problem: str) -> Reply | None:
+        if self._is_last:
+            return self._give_up()
+        self._refusals += 1
+        if self._refusals > RETRIES:
+            last = "" if self._filters else f" Last problem: {problem}"  # it may quote the model
+            raise ModelError(f"The model gave no usable reply in {self._refusals} tries.{last}")
+        self._tell(Message("assistant", reply.text or "\n".join(map(str, reply.calls))), Message("note", problem))
+        return None
+
+    def _refused(self, messages: list[Message]) -> Reply | None:
+        if self._is_last:
+            return self._give_up()
+        self._refusals += 1
+        self._tell(*messages)
+        if self._refusals > RETRIES:
+            self._is_last = True
+            self._request = replace(self._request, allowed=frozenset(), must_call=False)
+            if self._output and not self._request.output:
+                self._ask_for_output()
+        return None
+
+    def _give_up(self) -> Reply:
+        if self._output:
+            raise UsageError("The model found no answer that the conversation supports. Give it more details.")
+        return Reply(GIVEN_UP)
+
+
+async def complete(chat: Chat, model: Model, agent: Agent) -> AsyncGenerator[str | Reply, None]:
+    """Pieces of text, then the reply. Of `agent`, only the filters apply."""
     await model.load()
     prompted = None if chat.tools else lift(chat.messages)
     chat = chat.model_copy(update=prompted)
-    request, output = make_request(chat, model.context), _output(chat.response_format)
-    toolset, usage, refusals = Toolset(request.tools), Usage(), 0
-    typed = output and Message("note", ASK_FOR_JSON + json.dumps(output))
-    if typed and not request.callable:
-        request = replace(request, messages=(*request.messages, typed), output=output)
-    while True:
-        listener = Listener(Generate(request), held=bool(output or request.must_call or not chat.stream))
-        async with aclosing(listener.listen(model)) as events:
-            async for event in events:
-                if isinstance(event, Text):
-                    yield event.text
-        calls = tuple(map(toolset.mend, listener.reply.calls))[: 1 if chat.parallel_tool_calls is False else None]
-        reply = replace(listener.reply, calls=calls, usage=(usage := usage + listener.reply.usage))
-        reply = replace(reply, text=unfenced(reply.text)) if request.output else reply
-        said = (*request.messages, Message("assistant", reply.text or "\n".join(map(str, calls))))
-        if reply.cut and not calls:
-            break
-        if problem := reply.problem or _problem(request, toolset, reply):
-            if (refusals := refusals + 1) > RETRIES:
-                raise ModelError(f"The model gave no usable reply in {refusals} tries. Last problem: {problem}")
-            request = replace(request, messages=(*said, Message("note", problem)))
-            yield "\n\n" * listener.streamed
-        elif typed and not (calls or request.output):
-            request = replace(request, messages=(*said, typed), allowed=frozenset(), output=output)
-        else:
-            break
-    if not listener.streamed and reply.text and not reply.problem:
-        yield reply.text
-    if prompted and reply.calls:
-        yield "\n".join(map(PROMPTED.write, reply.calls))
-    yield replace(reply, calls=()) if prompted else reply
+    request = make_request(chat, model.context)
+    request = replace(request, messages=await filtered_questions(agent, request.messages))
+    async with aclosing(_Completion(chat, request, agent).items(model)) as items:
+        async for item in items:
+            if prompted and isinstance(item, Reply):
+                yield "\n".join(map(PROMPTED.write, item.calls))
+                item = replace(item, calls=())
+            yield item

@@ -4,6 +4,8 @@ import ipaddress
 import math
 import time
 from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
 
 from starlette.datastructures import Headers
 from starlette.exceptions import HTTPException
@@ -11,10 +13,12 @@ from starlette.requests import cookie_parser
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..core.errors import StoreError
+from ..core.threads import in_thread
 from ..store.tokens import PREFIX, Token, Tokens
 from .errors import explain
 from .limits import Limits, Rates
 from .metrics import Metrics
+from .offer import Offer
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; media-src 'self' blob:; "
@@ -63,11 +67,23 @@ class Guard:
     """Sets `request.state.owner`, the token's name, and `request.state.tools`, its tools or None for all."""
 
     def __init__(
-        self, app: ASGIApp, tokens: Tokens, limits: Limits, metrics: Metrics, hosts: Iterable[str], locked: bool
+        self,
+        app: ASGIApp,
+        tokens: Tokens,
+        offer: Offer,
+        limits: Limits,
+        metrics: Metrics,
+        hosts: Iterable[str],
+        require_token: bool,
     ) -> None:
-        self._app, self._tokens, self._limits, self._metrics = app, tokens, limits, metrics
-        self._hosts, self._rates = {_without_port(host) for host in hosts}, Rates()
-        self._locked = locked or bool(self._hosts) or tokens.exist()
+        self._app = app
+        self._tokens = tokens
+        self._offer = offer
+        self._limits = limits
+        self._metrics = metrics
+        self._hosts = {_without_port(host) for host in hosts}
+        self._rates = Rates()
+        self._requires_token = require_token or bool(self._hosts)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -87,7 +103,7 @@ class Guard:
                 headers = Headers(scope=scope)
                 self._check_site(headers)
                 if not (scope["path"] in _OPEN or scope["path"].startswith(_OPEN_FOLDERS)):
-                    self._identify(scope, headers)
+                    await self._identify(scope, headers)
                 receive = self._bounded(scope, headers, receive)
             except (HTTPException, StoreError) as error:
                 await explain(error)(scope, receive, marked)
@@ -113,19 +129,17 @@ class Guard:
         scheme, _, secret = headers.get("authorization", "").partition(" ")
         sent = secret.strip() if scheme.lower() == "bearer" else ""
         secret = sent or cookie_parser(headers.get("cookie", "")).get(cookie_name(scope), "")
-        token = self._tokens.find(secret) if secret.startswith(PREFIX) else None
-        # Once locked, it stays so: revoking the last token must not open the server.
-        self._locked = self._locked or bool(token) or self._tokens.exist()
-        local = is_loopback((scope.get("server") or ("",))[0]) and not (
-            "x-forwarded-for" in headers or "forwarded" in headers
-        )
+        if secret.startswith(PREFIX) and (token := self._tokens.find(secret)):
+            return replace(token, tools=self._offer._granted(token.tools))
+        is_forwarded = "x-forwarded-for" in headers or "forwarded" in headers
+        is_local = is_loopback((scope.get("server") or ("",))[0]) and not is_forwarded
         # OpenAI's clients always send a key, so an open server ignores one that is not of its own kind.
-        if token is None and (self._locked or not local or sent.startswith(PREFIX)):
+        if self._requires_token or not is_local or sent.startswith(PREFIX) or self._tokens.is_locked():
             raise unauthorised("The token is unknown or revoked." if secret else "This server needs a token.")
-        return token
+        return None
 
-    def _identify(self, scope: Scope, headers: Headers) -> None:
-        token = self._token(scope, headers)
+    async def _identify(self, scope: Scope, headers: Headers) -> None:
+        token = await in_thread(partial(self._token, scope, headers))
         counts = scope["method"] == "POST" and not (
             scope["path"].startswith("/api/runs/") and scope["path"].endswith("/stop")
         )

@@ -1,5 +1,6 @@
 """Call a tool with no model, for HTTP and MCP clients. Its keys stay on the server."""
 
+import asyncio
 import functools
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -9,9 +10,11 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..agent.teams import AgentTool, transfer_name
+from ..agent.writes import Write
 from ..core.media import File
 from ..core.messages import Call
 from ..core.openai import ERROR, new_call_id
+from ..core.threads import in_thread
 from ..core.tools import Context, Tool
 from ..core.values import files_in, jsonable, result_text
 from .files import Files
@@ -32,6 +35,7 @@ class Hub:
     def __init__(self, offer: Offer, places: Places, metrics: Metrics) -> None:
         self._offer, self._places, self._metrics = offer, places, metrics
         self._transfers = set(map(transfer_name, offer._agent.handoffs))
+        self._writes: set[asyncio.Task[tuple[Call, float]]] = set()
         # A token's direct calls count as one conversation.
         self.state: Callable[[str], dict[Any, Any]] = functools.lru_cache(CONVERSATIONS)(lambda _: {})
 
@@ -42,11 +46,20 @@ class Hub:
         return bool(tool.function) and not isinstance(tool, AgentTool) and tool.name not in self._transfers
 
     async def call(self, owner: str, call: Call, files: Sequence[File]) -> tuple[Call, float]:
+        """A read ends when its client hangs up. A write goes on, so that it is not cut in half."""
+        if self._offer._tools[call.name].effects == "read":
+            return await self._call(owner, call, files, None)
+        task = asyncio.create_task(self._call(owner, call, files, Write(f"hub of {owner}", call.name)))
+        self._writes.add(task)
+        task.add_done_callback(self._writes.discard)
+        return await asyncio.shield(task)
+
+    async def _call(self, owner: str, call: Call, files: Sequence[File], write: Write | None) -> tuple[Call, float]:
         toolset = self._offer._toolset
         context = Context(call_id=call.id, user=owner or None, files=tuple(files), state=self.state(owner))
         bound = toolset.bind(call, context)
         async with self._places.admit():
-            done, seconds = await toolset.execute(call, bound, context, self._offer._agent.tool_timeout)
+            done, seconds = await toolset.execute(call, bound, context, self._offer._agent.tool_timeout, write)
         self._metrics.call(done)
         return done if done.error is None else Call(call.name, error=without_paths(done.error)), seconds
 
@@ -75,14 +88,16 @@ def router(hub: Hub, offer: Offer, files: Files) -> APIRouter:
             attached.append(files.find(owner, value))
             return attached[-1].handle
 
+        def handles(value: Any) -> Any:
+            return list(map(handle, value)) if isinstance(value, list) else handle(value)
+
         arguments = dict(tool.mend(body.arguments))
         for key in arguments.keys() & tool.media.keys():
-            value = arguments[key]
-            arguments[key] = list(map(handle, value)) if isinstance(value, list) else handle(value)
-        call = Call(name, arguments, new_call_id(None))
+            arguments[key] = await in_thread(functools.partial(handles, arguments[key]))
+        call = Call(name, arguments, new_call_id())
         done, seconds = await while_connected(request, hub.call(owner, call, attached))
         text = result_text(done.result) if done.error is None else ERROR + done.error
-        made = [files.keep(owner, file) for file in dict.fromkeys(files_in(done.result))]
+        made = await in_thread(lambda: [files.keep(owner, file) for file in dict.fromkeys(files_in(done.result))])
         answer = {"result": done.result, "error": done.error, "text": text, "seconds": seconds, "files": made}
         return JSONResponse(jsonable(answer))
 

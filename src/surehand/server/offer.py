@@ -9,6 +9,7 @@ from ..agent.hosting import strategy_name, toolset_of, variant
 from ..agent.toolset import Toolset
 from ..core.errors import UsageError, suggest
 from ..core.model import Model
+from ..core.registry import Alias, catalogue
 from ..core.tools import Tool
 from ..store import Store
 from ..strategies.registry import NAMES
@@ -61,6 +62,21 @@ class Offer:
         if unknown := [name for name in self._strategies[1:] if name not in NAMES]:
             raise UsageError(f"There is no strategy named {unknown[0]!r}. {suggest(unknown[0], NAMES)}")
 
+    def _served_as(self, name: str) -> str | None:
+        """The name here of the tool that a token names, perhaps by an alias."""
+        if name in self._tools:
+            return name
+        for served, asked in self._toolset.loaded_as.items():
+            if asked == name:
+                return served
+        alias = catalogue().get(name)
+        return self._served_as(alias.tool) if isinstance(alias, Alias) else None
+
+    def _granted(self, names: frozenset[str] | None) -> frozenset[str] | None:
+        if names is None:
+            return None
+        return frozenset(filter(None, map(self._served_as, names)))
+
     def _allowed(self, allowed: frozenset[str] | None) -> dict[str, Tool]:
         return {name: tool for name, tool in self._tools.items() if allowed is None or name in allowed}
 
@@ -97,10 +113,11 @@ class Offer:
         return {"choice": vars(choice) | {"tools": list(choice.tools)}}
 
     def _describe(self, allowed: frozenset[str] | None) -> list[dict[str, Any]]:
-        fields = ("name", "description", "parameters", "effects", "approval")
+        fields = ("name", "description", "parameters", "effects", "exposure")
         lacking = {name: lacks(asked) for name, asked in self._toolset.loaded_as.items()}
         return [
             {field: getattr(tool, field) for field in fields}
+            | {"approval": bool(tool.approval), "pauses_on_doubt": tool.approval is None}
             | {"lacks": lacking.get(name, []), "ready": not lacking.get(name)}
             for name, tool in self._allowed(allowed).items()
         ]

@@ -20,8 +20,8 @@ class Places:
             raise HTTPException(429, message, {"Retry-After": "1"})
 
     @asynccontextmanager
-    async def admit(self) -> AsyncIterator[None]:
-        self.check()
+    async def admit(self, elsewhere: int = 0) -> AsyncIterator[None]:
+        self.check(elsewhere)
         self.taken += 1
         try:
             yield

@@ -6,17 +6,22 @@ import time
 from collections import OrderedDict
 from collections.abc import AsyncGenerator
 from contextlib import aclosing, suppress
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from ..agent import Agent
 from ..agent.journal import CANCELLED, Journal
+from ..agent.writes import wait_for_writes
 from ..core.errors import StoreError
 from ..core.events import Ended, Event, Text
 from ..core.run import Live, Run
-from ..core.values import clean
+from ..core.threads import in_thread
 from ..store import Store
+from ..store.codec import read_event
 from ..store.database import Conflict
 from ..store.serving import count_running
+from .active import Active, has_ended
+from .idempotency import has_key
 from .metrics import Metrics
 from .places import Places
 from .views import numbered
@@ -26,159 +31,235 @@ if TYPE_CHECKING:
 
 CONVERSATIONS = 256  # whose tools keep their state between turns
 _PING = 15  # seconds
-_POLL = 0.2  # seconds between looks at a log that a worker writes
-_TEXT = Text("").to_dict()
+_POLL = 0.2  # seconds between looks at a log that another process writes
+_COMMIT = 0.05  # seconds by which a run's end may reach the store after its lease is given up
+_LETTING_GO = 5  # seconds for a worker to notice that its run was stopped
 _log = logging.getLogger("surehand.server")
 
 
-class _Active:
-    """Followers read the run itself, so a slow one costs no memory."""
-
-    task: "asyncio.Task[None]"
-    timer: asyncio.TimerHandle
-
-    def __init__(self, run: Run) -> None:
-        self.run = run
-        self.draft: list[str] = []  # the reply in progress
-        self.changed = asyncio.Event()
-        self.followers, self.seen = 0, time.monotonic()
-
-    def wake(self) -> None:
-        self.changed.set()
-        self.changed = asyncio.Event()
-
-    async def follow(self, position: int) -> AsyncGenerator[list[dict[str, Any]], None]:
-        self.followers += 1
-        try:
-            draft, sent = None, 0
-            while not self.task.done():
-                changed, batch = self.changed, numbered(self.run, position)
-                position, sent, draft = position + len(batch), sent if draft is self.draft else 0, self.draft
-                if len(draft) > sent:
-                    batch.append(_TEXT | {"text": clean("".join(draft[sent:])), "whole": not sent})
-                    sent = len(draft)
-                yield batch
-                await changed.wait()
-            await asyncio.sleep(0)  # until the runner has let go of it
-        finally:
-            self.followers, self.seen = self.followers - 1, time.monotonic()
+def held_elsewhere(id: str) -> Conflict:
+    return Conflict(f"Run {id} is still going in another process. Wait for its end, or stop it there.")
 
 
 class Runner:
-    def __init__(self, store: Store, places: Places, grace: float, metrics: Metrics, workers: "Workers | None") -> None:
-        self._store, self._places, self._grace, self._metrics, self._workers = store, places, grace, metrics, workers
-        self._active: dict[str, _Active] = {}
+    def __init__(
+        self, store: Store, reader: Store, places: Places, grace: float, metrics: Metrics, workers: "Workers | None"
+    ) -> None:
+        self._store = store
+        self._reader = reader
+        self._places = places
+        self._grace = grace
+        self._metrics = metrics
+        self._workers = workers
+        self._active: dict[str, Active] = {}
         self._lives: OrderedDict[str, Live] = OrderedDict()
 
-    def load(self, id: str) -> Run:
+    async def load(self, id: str) -> Run:
         """Asking for a run counts as following it."""
-        if active := self._active.get(id):
+        active = self._active.get(id)
+        if active and active.begun.is_set():
             active.seen = time.monotonic()
             return active.run
-        run = self._store.load(id)
+        run = await in_thread(partial(self._reader.load, id))
         run._live = self._lives.get(run.conversation, run._live)
         return run
 
-    def running(self, run: Run) -> bool:
-        elsewhere = self._workers is not None and "choice" in run._setup
-        return not isinstance(run.events[-1], Ended) and (elsewhere or run.id in self._active)
+    async def let_go(self, id: str) -> None:
+        """If the run has just ended or paused here, wait until it is free to be taken up again."""
+        active = self._active.get(id)
+        if active and active.begun.is_set() and has_ended(active.run):
+            await asyncio.wait([active.task])
 
-    async def launch(self, agent: Agent, run: Run, first: Event, detached: bool) -> None:
-        """Log `first`, and leave the rest to the background."""
-        if earlier := self._active.get(run.id):  # it has paused, and is just letting go
-            length = len(run.events)
-            await asyncio.wait([earlier.task])
-            if len(run.events) != length or run.id in self._active:
-                raise Conflict(f"Run {run.id} was carried on meanwhile.")
-        self._places.check(count_running(self._store) if self._workers else 0)
+    def forget(self, conversation: str) -> None:
+        self._lives.pop(conversation, None)
+
+    def _is_for_workers(self, run: Run) -> bool:
+        """Such a run is going even while it waits for a worker, and nobody holds it."""
+        return self._workers is not None and "choice" in run._setup
+
+    def is_running(self, run: Run) -> bool:
+        """Whether it was going, in any process, when it was read. This blocks."""
+        if has_ended(run):
+            return False
+        if self._is_for_workers(run) or self._reader.is_alive(run.id):
+            return True
+        time.sleep(_COMMIT)
+        return self._reader._length(run.id) > len(run.events)
+
+    async def running(self, run: Run) -> bool:
+        if has_ended(run):
+            return False
+        return run.id in self._active or await in_thread(partial(self.is_running, run))
+
+    async def launch(self, agent: Agent, run: Run, first: Event, here: bool = False) -> None:
+        """Log `first`, and leave the rest to the background. With `here`, no worker gets the run."""
+        if self._workers and not here:
+            return await asyncio.shield(self._hand_out(self._workers, agent, run, first))
+        if run.id in self._active:
+            raise Conflict(f"Run {run.id} was carried on meanwhile. Load it again.")
+        self._places.check()
+        self._places.taken += 1
+        active = self._active[run.id] = Active(agent, run)
+        active.task = asyncio.create_task(self._advance(active, first))
+        active.task.add_done_callback(lambda _: self._release(active))
+        with active.followed():
+            self._mind(active)
+            try:
+                await active.begun.wait()
+            except asyncio.CancelledError:
+                if not has_key(run):
+                    active.wind_down()
+                raise
+        if active.failure:
+            raise active.failure
+
+    async def _hand_out(self, workers: "Workers", agent: Agent, run: Run, first: Event) -> None:
+        queued = await in_thread(partial(count_running, self._reader))
         journal = Journal(agent, run)
-        self._metrics.event(journal.log(first))
-        if isinstance(first, Ended):
-            return
-        if self._workers:
-            return await self._workers._hand_out(self._store, run)
+        async with self._places.admit(queued):
+            try:
+                self._metrics.event(await journal.log(first))
+            finally:
+                await journal.close()
+        if not isinstance(first, Ended):
+            await workers._hand_out(self._store, run)
+
+    async def _advance(self, active: Active, first: Event) -> None:
+        try:
+            async with aclosing(Journal(active.agent, active.run).advance([first])) as events:
+                async for event in events:
+                    if not active.begun.is_set():
+                        self._keep_state(active.run)
+                        active.begun.set()
+                    if isinstance(event, Ended):
+                        continue
+                    self._publish(active, event)
+                    if active.ending:
+                        break
+                    await asyncio.sleep(0)  # a model that never waits must not hold up the others
+        except Exception as error:
+            if not active.begun.is_set():
+                active.failure = error
+            elif isinstance(error, StoreError):
+                _log.warning("%s", error)
+            else:
+                _log.exception("Run %s failed.", active.run.id)
+
+    def _keep_state(self, run: Run) -> None:
         self._lives[run.conversation] = run._live
         self._lives.move_to_end(run.conversation)
         if len(self._lives) > CONVERSATIONS:
             self._lives.popitem(last=False)
-        self._places.taken += 1
-        active = self._active[run.id] = _Active(run)
-        active.task = asyncio.create_task(self._advance(journal, active))
-        active.task.add_done_callback(lambda _: self._release(journal, active))
-        self._mind(active, detached)
 
-    async def _advance(self, journal: Journal, active: _Active) -> None:
-        try:
-            async with aclosing(journal.advance()) as events:
-                async for event in events:
-                    if isinstance(event, Text):
-                        active.draft.append(event.text)
-                    else:
-                        active.draft = []
-                    if not isinstance(event, Ended):
-                        self._metrics.event(event)
-                        active.wake()
-                        await asyncio.sleep(0)  # a model that never waits must not hold up the others
-        except StoreError as error:
-            _log.warning("%s", error)
-        except Exception:
-            _log.exception("Run %s failed.", active.run.id)
+    def _publish(self, active: Active, event: Event) -> None:
+        if isinstance(event, Text):
+            active.draft.append(event.text)
+        else:
+            active.draft = []
+        self._metrics.event(event)
+        active.wake()
 
-    def _release(self, journal: Journal, active: _Active) -> None:
+    def _release(self, active: Active) -> None:
         run = active.run
         self._places.taken -= 1
         del self._active[run.id]
         active.wake()
         active.timer.cancel()
-        if active.task.cancelled() and not isinstance(run.events[-1], Ended):  # before its first step
-            with suppress(StoreError):
-                journal.log(Ended(*CANCELLED, "", run))
-        if isinstance(run.events[-1], Ended):
+        if not active.begun.is_set():
+            active.failure = active.failure or Conflict(f"Run {run.id} was stopped as it began. Load it again.")
+            active.begun.set()
+        elif has_ended(run):
             self._metrics.event(run.events[-1])
 
-    def _mind(self, active: _Active, detached: bool) -> None:
+    def _mind(self, active: Active) -> None:
         """Keep silent streams alive, and free the model once nobody has followed the run for the grace period."""
         active.wake()
-        left = self._grace - (0 if detached or active.followers else time.monotonic() - active.seen)
+        left = self._grace
+        if not (active.followers or active.run._setup.get("detached")):
+            left -= time.monotonic() - active.seen
         if left > 0:
-            active.timer = asyncio.get_running_loop().call_later(min(left, _PING), self._mind, active, detached)
+            active.timer = asyncio.get_running_loop().call_later(min(left, _PING), self._mind, active)
         else:
-            active.task.cancel()
+            active.wind_down()
+
+    async def is_going(self, id: str) -> bool:
+        """Whether there may be anything to stop. This reads no log, so it works on a damaged run."""
+        return id in self._active or await in_thread(partial(self._reader.is_alive, id))
+
+    async def check_can_stop(self, id: str) -> None:
+        """Only its own process can stop a run without losing the result of a call. Workers watch their logs."""
+        if id in self._active or not await in_thread(partial(self._reader.is_alive, id)):
+            return
+        if not (self._workers and self._is_for_workers(await self.load(id))):
+            raise held_elsewhere(id)
 
     async def stop(self, id: str) -> None:
+        await self.check_can_stop(id)
         if active := self._active.get(id):
             active.task.cancel()
             await asyncio.wait([active.task])
-            return
-        while not isinstance((run := self._store.load(id)).events[-1], Ended):
-            with suppress(Conflict):  # once this is in the log, the worker can write no more
-                return self._store.append(run, Ended(*CANCELLED, "", run))
+        else:
+            await in_thread(partial(self._stop_in_store, id))
+
+    def _stop_in_store(self, id: str) -> None:
+        while not has_ended(run := self._store.load(id)):
+            if not self._is_for_workers(run) and self._store.is_alive(id):
+                raise held_elsewhere(id)
+            with suppress(Conflict):  # once this is in the log, a worker can write no more
+                self._store.append(run, Ended(*CANCELLED, "", run))
+        deadline = time.monotonic() + _LETTING_GO
+        while self._store.is_alive(id) and time.monotonic() < deadline:
+            time.sleep(_POLL)
 
     async def close(self) -> None:
-        await asyncio.gather(*map(self.stop, list(self._active)), return_exceptions=True)
+        actives = list(self._active.values())
+        for active in actives:
+            active.wind_down()
+        await in_thread(wait_for_writes)  # those of the hub too, and those that timed out
+        await asyncio.gather(*(active.task for active in actives), return_exceptions=True)
+        await in_thread(wait_for_writes)
 
     async def finished(self, run: Run) -> Run:
-        """Wait for the end or a pause. If the waiting is cancelled, so is the run."""
+        """Wait for the end or a pause. If the waiting is cancelled, so is the run, unless its client may ask again."""
         try:
-            if active := self._active.get(run.id):
-                await asyncio.wait([active.task])
-            while self.running(run):
-                await asyncio.sleep(_POLL)
-                if self._store.summary(run.id).status != "running":
-                    run = self._store.load(run.id)
+            while await self.running(run):
+                async with aclosing(self.follow(run, len(run.events))) as batches:
+                    async for _ in batches:
+                        pass
+                if not has_ended(run):
+                    run = await self.load(run.id)
             return run
         except asyncio.CancelledError:
-            await self.stop(run.id)
+            if not has_key(run):
+                await self._abandon(run.id)
             raise
 
-    def follow(self, id: str, position: int) -> AsyncGenerator[list[dict[str, Any]], None]:
-        """A running run's events from `position`, in batches. An empty one is a sign of life."""
-        return self._active[id].follow(position) if id in self._active else self._poll(id, position)
+    async def _abandon(self, id: str) -> None:
+        if active := self._active.get(id):
+            active.wind_down()
+            return
+        with suppress(StoreError):
+            await self.stop(id)
 
-    async def _poll(self, id: str, position: int) -> AsyncGenerator[list[dict[str, Any]], None]:
+    def follow(self, run: Run, position: int) -> AsyncGenerator[list[dict[str, Any]], None]:
+        """A running run's events from `position`, in batches. An empty one is a sign of life."""
+        if active := self._active.get(run.id):
+            return active.follow(position)
+        return self._poll(run, position)
+
+    def _goes_on(self, run: Run) -> bool:
+        if self._reader.summary(run.id).status != "running":
+            return False
+        return self._is_for_workers(run) or self._reader.is_alive(run.id)
+
+    async def _poll(self, run: Run, position: int) -> AsyncGenerator[list[dict[str, Any]], None]:
         spoke = time.monotonic()
-        while self._store.summary(id).status == "running":
-            if (stored := self._store.events(id, position)) or time.monotonic() - spoke > _PING:
-                yield [event | {"position": at} for at, event in enumerate(stored, position)]
-                position, spoke = position + len(stored), time.monotonic()
+        while True:
+            stored = await in_thread(partial(self._reader.events, run.id, position))
+            if stored or time.monotonic() - spoke > _PING:
+                yield numbered(map(read_event, stored), position)
+                position += len(stored)
+                spoke = time.monotonic()
             await asyncio.sleep(_POLL)
+            if not await in_thread(partial(self._goes_on, run)):
+                return

@@ -1,114 +1,171 @@
 """What a client may do with runs: only its own, and only with what its token allows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from fastapi import HTTPException, Request
 
 from ..agent import Agent
-from ..agent.decisions import decide, needs_result
-from ..agent.hosting import variant
+from ..agent.decisions import check_is_current, decide, needs_result
 from ..agent.opening import RESUMED, begin, can_resume, equip
-from ..core.errors import UsageError
-from ..core.events import Event, Said
+from ..core.errors import SurehandError, UsageError
+from ..core.events import Ended, Event, Said
 from ..core.media import File
-from ..core.run import Run
+from ..core.messages import Message
+from ..core.run import SUPERSEDED, Run
+from ..core.threads import in_thread
 from ..store import Store, Summary
+from ..store.database import Conflict
+from ..store.serving import find_by_key
+from ..store.turns import Turns
+from .idempotency import Key
 from .offer import Choice, Offer
 from .runner import Runner
 from .views import run_view
 
 
 class Service:
-    def __init__(self, offer: Offer, store: Store, runner: Runner) -> None:
-        self._offer, self.store, self.runner = offer, store, runner
+    def __init__(self, offer: Offer, store: Store, reader: Store, runner: Runner) -> None:
+        self.offer = offer
+        self.store = store
+        self.reader = reader
+        self.runner = runner
 
-    def own(self, request: Request, id: str) -> Summary:
+    async def own(self, request: Request, id: str) -> Summary:
         """Another's run looks like one that does not exist."""
-        try:
-            if (summary := self.store.summary(id)).owner == request.state.owner:
+        with suppress(UsageError):
+            summary = await in_thread(partial(self.reader.summary, id))
+            if summary.owner == request.state.owner:
                 return summary
-        except UsageError:
-            pass
         raise HTTPException(404, f"There is no run {id[:100]!r}. /api/conversations lists what there is.")
 
-    def load(self, request: Request, id: str) -> Run:
-        return self.runner.load(self.own(request, id).id)
+    async def load(self, request: Request, id: str) -> Run:
+        await self.own(request, id)
+        return await self.runner.load(id)
 
-    def view(self, run: Run) -> dict[str, Any]:
-        view = run_view(run, self.store.summary(run.id), self.runner.running(run))
-        return view | {"needs_result": needs_result(self._offer._agent, run)}
+    def describe(self, run: Run, summary: Summary, running: bool) -> dict[str, Any]:
+        return run_view(run, summary, running) | {"needs_result": needs_result(self.offer._agent, run)}
 
-    def _at_rest(self, request: Request, id: str) -> Run:
-        if self.runner.running(run := self.load(request, id)):
+    async def view(self, run: Run, summary: Summary | None = None) -> dict[str, Any]:
+        summary = summary or await in_thread(partial(self.reader.summary, run.id))
+        return self.describe(run, summary, await self.runner.running(run))
+
+    async def _at_rest(self, id: str) -> Run:
+        await self.runner.let_go(id)
+        run = await self.runner.load(id)
+        if await self.runner.running(run):
             raise HTTPException(409, f"Run {id} is still going. Wait for its end, or stop it.")
         return run
 
     def _choice(self, request: Request, run: Run) -> Choice:
         if "choice" not in run._setup:
             raise HTTPException(409, f"This run began outside the server. Carry it on with `surehand resume {run.id}`.")
-        return self._offer._choose(run._setup["choice"], request.state.tools)
+        return self.offer._choose(run._setup["choice"], request.state.tools)
 
     def _agent(self, choice: Choice) -> Agent:
-        return self._offer._agent_for(choice, self.store)
+        return self.offer._agent_for(choice, self.store)
 
-    def served(self) -> dict[str, Agent]:
-        """The default agent, by the name that the gateway lists it under. Its paused runs can be decided here."""
-        choice = self._offer._default
-        agent = variant(self._agent(choice), setup=self._offer._setup(choice) | {"detached": True})
-        name = agent.name or "agent"
-        return {f"{name}-agent" if name in self._offer._models else name: agent}
+    async def once(self, request: Request, key: Key | None, start: Callable[[], Awaitable[Run]]) -> Run:
+        """The run that this key has started, or else a new one. The store's unique index settles a race."""
+        if first := await self._started_by(request, key):
+            return first
+        try:
+            return await start()
+        except (HTTPException, SurehandError):
+            if first := await self._started_by(request, key):
+                return first
+            raise
+
+    async def _started_by(self, request: Request, key: Key | None) -> Run | None:
+        if key is None:
+            return None
+        id = await in_thread(partial(find_by_key, self.reader, request.state.owner, key.name))
+        if id is None:
+            return None
+        key.check(first := await self.runner.load(id))
+        return first
 
     async def _launch(
-        self, request: Request, choice: Choice, run: Run, first: Event, after: Run | None, detached: bool, wait: bool
+        self, choice: Choice, run: Run, first: Event, key: Key | None, here: bool = False, **setup: Any
     ) -> Run:
-        if after and after._setup.get("choice", {}).get("tools") != list(choice.tools):
-            run.agent = ""  # the tool that handed the conversation over may be allowed no longer
-        run._owner = request.state.owner
-        run._setup = self._offer._setup(choice) | {"after": after and after.id, "detached": detached}
-        await self.runner.launch(self._agent(choice), run, first, detached or wait)
-        return await self.runner.finished(run) if wait else run
+        run._setup = self.offer._setup(choice) | setup
+        if key:
+            key.stamp(run)
+        await self.runner.launch(self._agent(choice), run, first, here)
+        return run
 
     async def start(
         self,
         request: Request,
         question: str,
         after: str | None,
+        key: Key | None,
         files: Sequence[File] = (),
         wanted: Mapping[str, Any] | None = None,
         detached: bool = False,
-        wait: bool = False,
     ) -> Run:
-        choice = self._offer._choose(wanted or {}, request.state.tools)
-        earlier = self._at_rest(request, after) if after else None
-        run, first = begin(self._agent(choice), question, earlier, list(files), user=request.state.owner or None)
-        return await self._launch(request, choice, run, first, earlier, detached, wait)
+        choice = self.offer._choose(wanted or {}, request.state.tools)
+        earlier = None
+        if after:
+            await self.own(request, after)
+            earlier = await self._at_rest(after)
+        run, first = await begin(self._agent(choice), question, earlier, list(files), user=request.state.owner or None)
+        _check_handover(run, earlier, choice)
+        return await self._launch(choice, run, first, key, detached=detached)
 
-    async def retry(self, request: Request, id: str) -> Run:
-        old = self._at_rest(request, id)
-        choice, first = self._choice(request, old), old.events[0]
+    async def start_unattended(
+        self, request: Request, question: str, history: Sequence[Message], key: Key | None
+    ) -> Run:
+        """A run of the default agent for the gateway, whose client cannot approve a doubtful call."""
+        choice = self.offer._default
+        run, first = await begin(self._agent(choice), question, history, user=request.state.owner or None)
+        return await self._launch(choice, run, first, key, here=True, detached=False, unattended=True)
+
+    async def retry(self, request: Request, id: str, key: Key | None) -> Run:
+        await self.own(request, id)
+        old = await self._at_rest(id)
+        choice = self._choice(request, old)
+        first = old.events[0]
         if not isinstance(first, Said):
             raise HTTPException(409, f"{old.reason} Ask another.")
-        if "after" not in old._setup:
-            raise HTTPException(409, "This run came through the gateway. Send its request there again.")
-        earlier = self._at_rest(request, old._setup["after"]) if old._setup["after"] else None
-        run = equip(self._agent(choice), Run(earlier), user=request.state.owner or None)
-        run.conversation = old.conversation
-        return await self._launch(request, choice, run, first, earlier, old._setup["detached"], False)
+        earlier = await self._at_rest(old.parent) if old.parent else None
+        run = Run(earlier) if earlier else await in_thread(partial(self._with_history_of, old))
+        equip(self._agent(choice), run, user=request.state.owner or None)
+        _check_handover(run, earlier, choice)
+        await self._launch(choice, run, first, key, detached=old._setup.get("detached", False), replaces=old.id)
+        if old.pending:  # or the user could approve the same call in both
+            with suppress(Conflict):
+                await in_thread(partial(self.store.append, old, Ended("cancelled", SUPERSEDED, "", old)))
+        return run
 
-    async def resume(self, request: Request, id: str) -> Run:
-        run = self._at_rest(request, id)
+    def _with_history_of(self, old: Run) -> Run:
+        """A run with no parent may still have a history: one that the gateway got, or that of a deleted turn."""
+        beginning = Turns(self.reader._database, old.conversation, only=old.id).beginning(old.id)
+        run = Run(beginning.messages)
+        run.conversation = old.conversation
+        run._private = beginning._private
+        return run
+
+    async def resume(self, request: Request, summary: Summary) -> Run:
+        run = await self._at_rest(summary.id)
         if not can_resume(run):
             advice = "Send a decision on its call" if run.pending else "Retry it, or ask more after it"
             raise HTTPException(409, f"This run is {run.status}, so it cannot be resumed. {advice}.")
         agent = self._agent(self._choice(request, run))
-        await self.runner.launch(agent, equip(agent, run), RESUMED, run._setup["detached"])
+        await self.runner.launch(agent, equip(agent, run), RESUMED)
         return run
 
-    async def decide(self, request: Request, id: str, call_id: str, **decision: Any) -> Run:
-        run = self._at_rest(request, id)
-        if [call.id for call in run.pending] != [call_id]:
-            raise HTTPException(409, f"This run does not wait on the call {call_id[:100]!r}. Load the run again.")
+    async def decide(self, request: Request, summary: Summary, call_id: str, **decision: Any) -> Run:
+        run = await self._at_rest(summary.id)
+        check_is_current(run, call_id)
         agent = self._agent(self._choice(request, run))
-        await self.runner.launch(agent, run, decide(agent, equip(agent, run), **decision), run._setup["detached"])
+        await self.runner.launch(agent, run, decide(agent, equip(agent, run), call_id, **decision))
         return run
+
+
+def _check_handover(run: Run, earlier: Run | None, choice: Choice) -> None:
+    """With other tools, the one that handed the conversation over may be allowed no longer."""
+    if earlier and earlier._setup.get("choice", {}).get("tools") != list(choice.tools):
+        run.agent = ""

@@ -2,20 +2,23 @@
 
 import os
 import re
+from collections.abc import Iterable
 from typing import Any
 
-from ..core.events import Ended, Said
+from ..core.events import Ended, Event, Said, Usage, for_showing
 from ..core.files import home
+from ..core.folders import data_folder
 from ..core.media import folder
 from ..core.run import Run
 from ..store import Summary
 
+DAMAGED = "This run is damaged, or follows one that is. Restore the store from a copy, or start a new conversation."
 _ATTACHED = re.compile(r"\n\[(?:file|image|audio): (?:file|image|audio)_\d+, ")
 
 
 def without_paths(text: str) -> str:
     """An error often quotes the file that it is about."""
-    for place in (folder() / "uploads", folder(), home()):
+    for place in (folder() / "uploads", folder(), data_folder(), home()):
         text = text.replace(f"{place.absolute()}{os.sep}", "")
     return text
 
@@ -33,19 +36,17 @@ def _files(run_id: str, records: list[dict[str, str]]) -> list[dict[str, str]]:
     ]
 
 
-def numbered(run: Run, start: int = 0) -> list[dict[str, Any]]:
-    return [event.to_dict() | {"position": at} for at, event in enumerate(run.events[start:], start)]
+def numbered(events: Iterable[Event], start: int = 0) -> list[dict[str, Any]]:
+    return [for_showing(event).to_dict() | {"position": at} for at, event in enumerate(events, start)]
 
 
 def event_view(run_id: str, data: dict[str, Any]) -> dict[str, Any]:
-    """`data` is what `Event.to_dict` gives, and is changed in place."""
+    """`data` comes from `numbered`, and is changed in place."""
     match data["type"]:
         case "said":
             message = data["message"]
             if message["role"] == "user" and message["files"]:
                 message["text"] = question_of(message["text"])
-            if data["unfiltered"]:
-                message["text"] = ""
             message["files"] = _files(run_id, message["files"])
         case "call_finished":
             data["files"] = _files(run_id, data["files"])
@@ -70,11 +71,29 @@ def run_view(run: Run, summary: Summary, running: bool) -> dict[str, Any]:
         call["error"] = None if unfinished else call["error"] and without_paths(call["error"])
     text, files = (first.message.text, first.message.files) if isinstance(first, Said) else ("", ())
     return view | {
-        "conversation": run.conversation,
-        "created": summary.created,
-        "mark": summary.mark,
+        **_place(summary),
+        "replaces": run._setup.get("replaces"),
         "question": question_of(text) if files else text,
         "attachments": _files(run.id, [file.record() for file in files]),
         "files": _files(run.id, view["files"]),
         "choice": run._setup.get("choice"),
+    }
+
+
+def _place(summary: Summary) -> dict[str, Any]:
+    return {name: getattr(summary, name) for name in ("id", "conversation", "parent", "created", "mark")}
+
+
+def damaged_view(summary: Summary) -> dict[str, Any]:
+    """A run whose log cannot be read, in the shape of any other."""
+    return {
+        **_place(summary),
+        **{name: [] for name in ("calls", "pending", "attachments", "files", "events")},
+        **dict.fromkeys(("outcome", "choice", "replaces")),
+        "status": "damaged",
+        "reason": DAMAGED,
+        "question": question_of(summary.question),
+        "answer": "",
+        "usage": vars(Usage()),
+        "needs_result": False,
     }

@@ -6,6 +6,7 @@ import logging
 import os
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 
 from temporalio import activity
 from temporalio.client import Client
@@ -18,11 +19,14 @@ from .. import __version__
 from ..agent import Agent
 from ..agent.journal import Journal, drain
 from ..agent.opening import equip
+from ..agent.writes import wait_for_writes
 from ..core.errors import StoreError, SurehandError, UsageError
 from ..core.events import Ended, Notice
 from ..core.run import Run
+from ..core.threads import in_thread, uninterrupted
 from ..store import Store
 from ..store.database import Conflict
+from .active import has_ended, is_writing
 from .offer import Offer
 from .workflow import ACTIVITY, Advance, Job
 
@@ -79,15 +83,15 @@ class Workers:
             _log.error("Cannot hand run %s to a worker: %s", run.id, error)
             failed = Ended("failed", "The workers cannot be reached. Resume the run later.", "", run)
             with suppress(Conflict):  # a worker has it after all
-                store.append(run, failed)
-                run._append(failed)
+                await uninterrupted(partial(store.append, run, failed), partial(run._append, failed))
 
     async def _recover(self, store: Store) -> None:
         """A server may have died between logging a run and handing it out."""
         await self._connect()
-        for summary in store.runs(limit=2**31, status="running"):
+        for summary in await in_thread(partial(store.runs, limit=2**31, status="running")):
             try:
-                if "choice" in (run := store.load(summary.id))._setup and not isinstance(run.events[-1], Ended):
+                run = await in_thread(partial(store.load, summary.id))
+                if "choice" in run._setup and not has_ended(run):
                     await self._start(run)
             except (SurehandError, RPCError) as error:
                 _log.error("Cannot hand run %s to a worker: %s", summary.id, error)
@@ -95,7 +99,7 @@ class Workers:
     async def work(self, agent: Agent | Offer, store: str | os.PathLike[str] | Store, *, runs: int = 4) -> None:
         """Be a worker until cancelled, with up to `runs` runs at a time. `agent` is what the server has."""
         offer = agent if isinstance(agent, Offer) else Offer(agent)
-        opened = store if isinstance(store, Store) else Store(store)
+        opened = store if isinstance(store, Store) else await in_thread(partial(Store, store))
 
         @activity.defn(name=ACTIVITY)
         async def advance(job: Job) -> None:
@@ -107,7 +111,7 @@ class Workers:
 
         client = await self._connect()
         await offer._agent.model.load()
-        await Worker(
+        worker = Worker(
             client,
             task_queue=self._queue,
             workflows=[Advance],
@@ -118,12 +122,20 @@ class Workers:
             max_cached_workflows=0,  # or a workflow would wait for the worker that has died
             max_heartbeat_throttle_interval=timedelta(seconds=_BEAT),
             graceful_shutdown_timeout=timedelta(seconds=10),
-        ).run()
+        )
+        try:
+            await worker.run()
+        finally:
+            await in_thread(wait_for_writes)
 
 
 async def _advance(offer: Offer, store: Store, job: Job) -> None:
+    takes_over = activity.info().attempt > 1
+    while not takes_over and await in_thread(partial(store.is_alive, job.run)):  # no worker has had it, so a server has
+        activity.heartbeat()
+        await asyncio.sleep(_BEAT)
     try:
-        run = store.load(job.run)
+        run = await in_thread(partial(store.load, job.run))
     except UsageError as error:  # deleted, unless this worker was given the wrong store
         _log.warning("%s", error)
         return
@@ -132,21 +144,44 @@ async def _advance(offer: Offer, store: Store, job: Job) -> None:
     try:
         agent = offer._agent_for(offer._choose(run._setup["choice"]), store)
     except UsageError as error:
-        return store.append(run, Ended("failed", f"The worker's flags differ from the server's. {error}", "", run))
+        return await _fail(store, run, f"The worker's flags differ from the server's. {error}")
     leg = itertools.takewhile(lambda event: not isinstance(event, Ended), reversed(run.events))
     if sum(event == TAKEN_OVER for event in leg) >= _TAKEOVERS:
-        return store.append(
-            run, Ended("failed", f"{_TAKEOVERS} workers died during this run. See their logs.", "", run)
-        )
+        return await _fail(store, run, f"{_TAKEOVERS} workers died during this run. See their logs.")
+    await _carry_on(agent, store, equip(agent, run), takes_over)
+
+
+async def _fail(store: Store, run: Run, reason: str) -> None:
+    await in_thread(partial(store.append, run, Ended("failed", reason, "", run)))
+
+
+async def _carry_on(agent: Agent, store: Store, run: Run, takes_over: bool) -> None:
+    journal = Journal(agent, run, take_over=takes_over)
     # The notice's place in the log fences off the last worker, should it be only slow.
-    first = [TAKEN_OVER] if activity.info().attempt > 1 else []
-    task = asyncio.create_task(drain(Journal(agent, equip(agent, run)).advance(first)))
+    task = asyncio.create_task(drain(journal.advance([TAKEN_OVER] if takes_over else [])))
     try:
-        while not (await asyncio.wait([task], timeout=_BEAT))[0]:
+        await _watch(task, store, run)
+    except asyncio.CancelledError:
+        while activity.is_worker_shutdown() and is_writing(agent, run) and not task.done():
             activity.heartbeat()
-            if len(store.events(run.id, len(run.events) - 1)) != 1:
-                raise Conflict(f"Run {run.id} was stopped, deleted or carried on elsewhere.")
-        task.result()
+            await asyncio.sleep(0.01)
+        raise
     finally:
         agent.store = None  # a worker that gives up must leave the run open for the next
-        task.cancel()
+        if task.cancel():
+            await asyncio.wait([task])
+            await in_thread(partial(store._leases.release, journal._lease.token))
+
+
+async def _watch(task: "asyncio.Task[Run]", store: Store, run: Run) -> None:
+    """Wait for the task, for as long as the stored log is the one that it writes."""
+    differed_at = None  # one difference may be an event that this worker is just writing
+    while not (await asyncio.wait([task], timeout=_BEAT))[0]:
+        activity.heartbeat()
+        position = len(run.events)
+        if await in_thread(partial(store._length, run.id)) == position:
+            continue
+        if differed_at == position:
+            raise Conflict(f"Run {run.id} was stopped, deleted or carried on elsewhere.")
+        differed_at = position
+    task.result()

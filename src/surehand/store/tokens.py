@@ -14,6 +14,7 @@ from .runs import Store
 
 PREFIX = "surehand_"
 RATE = 120
+_LOCK = "INSERT INTO surehand_settings VALUES ('locked', 'yes') ON CONFLICT DO NOTHING"
 
 
 @dataclass(frozen=True)
@@ -42,7 +43,9 @@ class Tokens:
         secret = PREFIX + secrets.token_hex(32)
         row = [_hash(secret), name, time.time(), json.dumps(None if tools is None else sorted(tools)), rate]
         try:
-            self._database.query("INSERT INTO surehand_tokens VALUES (?, ?, ?, ?, ?)", row)
+            with self._database.transaction(flush=True):
+                self._database.query("INSERT INTO surehand_tokens VALUES (?, ?, ?, ?, ?)", row)
+                self._database.query(_LOCK)
         except Conflict:
             raise UsageError(f"There is a token named {name!r} already. Revoke it, or choose another name.") from None
         return secret
@@ -63,7 +66,20 @@ class Tokens:
     def exist(self) -> bool:
         return bool(self._select("LIMIT 1"))
 
+    def is_locked(self) -> bool:
+        """Whether every client needs a token. That holds from the first token until `unlock`."""
+        sql = "SELECT 1 FROM surehand_settings WHERE name = 'locked' UNION SELECT 1 FROM surehand_tokens"
+        return bool(self._database.query(sql))
+
+    def unlock(self) -> None:
+        with self._database.transaction():
+            if names := [token.name for token in self.all()]:
+                raise UsageError(f"There are still tokens: {', '.join(names)}. Revoke them first, and then unlock.")
+            self._database.query("DELETE FROM surehand_settings WHERE name = 'locked'")
+
     def revoke(self, name: str) -> None:
         if name not in (names := [token.name for token in self.all()]):
             raise UsageError(f"There is no token named {name!r}. {suggest(name, names)}")
-        self._database.query("DELETE FROM surehand_tokens WHERE name = ?", [name])
+        with self._database.transaction(flush=True):
+            self._database.query(_LOCK)
+            self._database.query("DELETE FROM surehand_tokens WHERE name = ?", [name])

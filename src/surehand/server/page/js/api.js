@@ -23,14 +23,27 @@ async function signIn() {
   if ((await closed(dialog)) !== "yes") throw new HttpError(t("tokenMissing"), 401);
 }
 
-export async function api(method, path, body) {
+export async function api(method, path, body, headers) {
   try {
-    return await send(method, path, body);
+    return await send(method, path, body, headers);
   } catch (error) {
     if (error.status !== 401) throw error;
     await (signingIn ??= signIn().finally(() => (signingIn = null)));
-    return send(method, path, body);
+    return send(method, path, body, headers);
   }
+}
+
+let unanswered = null; // the last request for a run, until the server has answered it
+
+/** Sending the same request again, after its answer was lost, gets the run that the first one started. */
+export async function startRun(path, body) {
+  const request = JSON.stringify([path, body]);
+  if (unanswered?.request !== request) {
+    unanswered = { request, key: crypto.getRandomValues(new Uint32Array(4)).join("-") };
+  }
+  const run = await api("POST", path, body, { "Idempotency-Key": unanswered.key });
+  unanswered = null;
+  return run;
 }
 
 export async function upload(file, limit) {

@@ -1,7 +1,7 @@
 // One tool call: its arguments and their sources, its result and its time.
 
 import { codeBlock } from "./copy.js";
-import { el, fill, icon, note, words } from "./dom.js";
+import { el, fill, icon, words } from "./dom.js";
 import { asText } from "./json.js";
 import { showFile } from "./media.js";
 
@@ -49,8 +49,7 @@ export class Card {
   #edited = [];
 
   constructor(call) {
-    const towards = call.towards && note("corner-down-right", words("towards", call.towards));
-    const body = el("div.call-body", {}, towards, this.#arguments, this.#form, this.#outcome);
+    const body = el("div.call-body", {}, this.#arguments, this.#form, this.#outcome);
     this.details = el("details.call", {}, this.#summary, body);
     this.node = el("div.step", {}, this.details, this.#media);
     this.#setCall(call);

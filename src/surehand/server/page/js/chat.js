@@ -1,8 +1,8 @@
 // The open conversation. Its id is the address's fragment, so a reload or a link opens it again.
 
-import { api } from "./api.js";
+import { api, startRun } from "./api.js";
 import { setRunning } from "./composer.js";
-import { $, announce, fill } from "./dom.js";
+import { $, announce, el, fill, icon, note, words } from "./dom.js";
 import { attempt, clearBanner } from "./feedback.js";
 import { markCurrent, refreshHistory } from "./history.js";
 import { followLatest } from "./scroll.js";
@@ -15,10 +15,29 @@ let stopFollowing = () => {};
 let retrying = false;
 
 function add(run) {
-  turns.at(-1)?.supersede();
+  const previous = turns.at(-1);
+  previous?.supersede();
+  if (previous && run.parent !== previous.run.id) $("thread").append(note("corner-down-right", words("branched")));
   turns.push(new Turn(run, { retry, carryOn, schemaOf }));
   $("thread").append(turns.at(-1).node);
   document.querySelector("main").classList.remove("empty");
+}
+
+/** A run that was retried has still run, so it stays within reach. `draw` gives its node when it is opened. */
+function addReplaced(draw) {
+  const summary = el("summary.note", {}, icon("chevron-right"), words("replaced"));
+  const folded = el("details.aside.replaced", {}, summary);
+  folded.addEventListener("toggle", () => folded.append(draw()), { once: true });
+  $("thread").append(folded);
+}
+
+function addAll(runs) {
+  const replaced = new Set(runs.map((run) => run.replaces));
+  const followed = new Set(runs.map((run) => run.parent));
+  for (const run of runs) {
+    if (replaced.has(run.id) && !followed.has(run.id)) addReplaced(() => new Turn(run, { schemaOf }).node);
+    else add(run);
+  }
 }
 
 function watch() {
@@ -47,7 +66,7 @@ function begin(run) {
 export async function ask(question, files) {
   if (location.hash && !turns.length) await openConversation(); // it has not loaded yet, or failed to
   const here = turns;
-  const run = await api("POST", "runs", { question, files, after: turns.at(-1)?.run.id, ...chosen() });
+  const run = await startRun("runs", { question, files, after: turns.at(-1)?.run.id, ...chosen() });
   if (here === turns) begin(run);
   attempt(refreshHistory);
 }
@@ -56,9 +75,11 @@ async function retry() {
   if (retrying) return;
   const here = turns;
   retrying = true;
-  const run = await api("POST", `runs/${turns.at(-1).run.id}/retry`).finally(() => (retrying = false));
+  const run = await startRun(`runs/${turns.at(-1).run.id}/retry`).finally(() => (retrying = false));
   if (here !== turns) return;
-  turns.pop().node.remove();
+  const { node } = turns.pop();
+  node.remove();
+  addReplaced(() => node);
   begin(run);
   focusComposer();
   attempt(refreshHistory);
@@ -106,7 +127,7 @@ export async function openConversation() {
     throw error;
   }
   if (here !== turns) return;
-  runs.forEach(add);
+  addAll(runs);
   adopt(runs.at(-1).choice);
   if (runs.at(-1).status === "running") watch();
   followLatest();

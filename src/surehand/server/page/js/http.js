@@ -9,9 +9,11 @@ export class HttpError extends Error {
   }
 }
 
-export async function send(method, path, body) {
+export async function send(method, path, body, headers = {}) {
   const json = body !== undefined && !(body instanceof FormData);
-  const options = json ? { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } } : { body };
+  const options = json
+    ? { body: JSON.stringify(body), headers: { ...headers, "Content-Type": "application/json" } }
+    : { body, headers };
   let response, text;
   try {
     response = await fetch(`api/${path}`, { method, cache: "no-store", ...options });

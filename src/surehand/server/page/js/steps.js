@@ -25,7 +25,9 @@ export class Steps {
 
   /** The cards from this run's down to that of the call, which may be a child run's. */
   path(id) {
-    if (this.#planned.has(id)) return [this.#card(this.#planned.get(id))];
+    // A call that pauses again is pending as ID-2, ID-3 and so on.
+    const call = this.#planned.get(id) ?? this.#planned.get(id.replace(/-\d+$/, ""));
+    if (call) return [this.#card(call)];
     for (const card of this.#cards.values()) {
       const rest = card.child?.path(id);
       if (rest?.length) return [card, ...rest];

@@ -96,6 +96,7 @@ export class Turn {
   #outcome({ status, reason }) {
     if (status === "answered") return null;
     if (status === "exhausted") return Object.assign(problem(reason), { className: "problem mild" });
+    if (status === "damaged") return problem(reason);
     const onward = () => attempt(() => this.chat.carryOn("resume"));
     const resume = this.position > 0 || status === "interrupted" ? button("resume", onward, ".last-only") : null;
     if (status === "cancelled") return el("div.stopped", {}, note("ban", words("cancelled")), resume);
