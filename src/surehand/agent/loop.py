@@ -142,7 +142,7 @@ class Loop:
             case Execute(calls):
                 yield Said(Message("assistant", "", tuple(map(self.agent._toolset.mend, calls))), planned=True)
             case Note(text):
-                yield Said(Message("note", clean(text)), planned=True)
+                yield Said(Message("note", clean(text)), planned=True, unfiltered=bool(self.filters))
             case Finish(answer):
                 try:
                     answer = await self._checked(answer, whole)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from ..bridges.foreign import adapter
+from ..bridges.secrets import hide_environment_keys
 from ..core.errors import ToolError, UsageError, suggest
 from ..core.messages import Call
 from ..core.openai import new_call_id
@@ -127,7 +128,7 @@ class Toolset:
             warning = "" if tool.effects in REPEATABLE else " It may have taken effect."
             call = replace(call, error=f"{TIMED_OUT} after {timeout:g} s.{warning}")
         elif isinstance(error := task.exception(), Exception):
-            call = replace(call, error=_explain(error))
+            call = replace(call, error=hide_environment_keys(_explain(error)))
         else:
             call = replace(call, result=task.result())
         return call, time.perf_counter() - started

@@ -14,7 +14,7 @@ from ..core.errors import ToolError, UsageError
 from ..core.files import read_text
 from ..core.schema import Schema
 from ..core.text import NotText, decode
-from ..core.tools import Tool
+from ..core.tools import Effects, Tool
 from ..core.values import as_text
 from .http import MAX_BYTES, decoded, origin, send
 from .openapi_operation import Operation
@@ -23,7 +23,7 @@ from .schemas import approval_for, chosen, make_tool
 from .secrets import Hider, checked_headers
 
 SECONDS = 60
-_EFFECTS = {
+_EFFECTS: dict[str, Effects] = {
     "get": "read",
     "head": "read",
     "put": "idempotent",

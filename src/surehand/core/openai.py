@@ -12,6 +12,7 @@ from .messages import Call, Message
 from .values import clean
 
 ERROR = "Error: "  # how a failed call's text begins
+MAX_CALLS = 1024  # in one message
 
 
 def to_openai(messages: Iterable[Message]) -> list[dict[str, Any]]:
@@ -89,6 +90,8 @@ def from_openai(turns: Iterable[dict[str, Any] | Message]) -> tuple[Message, ...
                 messages.append(_result(turn, waiting))
             elif role == "assistant":
                 old = [{"function": turn["function_call"]}] if turn.get("function_call") else []
+                if len(turn.get("tool_calls") or ()) > MAX_CALLS:
+                    raise ValueError(f"it has more than {MAX_CALLS:,} calls")
                 waiting = [(data.get("id"), _call(data, taken)) for data in turn.get("tool_calls") or old]
                 messages.append(Message(role, _text(turn.get("content")), tuple(call for _, call in waiting)))
             elif role in ("system", "developer", "user"):

@@ -71,7 +71,7 @@ def _with_compact_head(
     turns: list[dict[str, str]], listing: str, today: datetime.date | None, profile: Profile
 ) -> list[dict[str, str]]:
     instructions = turns.pop(0)["content"] if turns[0]["role"] == "system" else ""
-    head = "\n\n".join(filter(None, [listing, instructions, today and compact.date_line(today)]))
+    head = "\n\n".join(filter(None, [listing, instructions, compact.date_line(today) if today else ""]))
     return [{"role": "system", "content": head + profile.bare}, *turns] if head else turns
 
 

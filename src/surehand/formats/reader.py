@@ -21,6 +21,7 @@ _SCAN = re.compile(
 _FINAL = re.compile(r"^\**Final Answer\**[ \t]*[:：]\**", re.MULTILINE)
 _CALL_OBJECT = re.compile(rf"""[\[\s]*\{{.*?["']?(?:{"|".join(NAME_KEYS)})["']?\s*:\s*["']([^"']+)""", re.DOTALL)
 _HAS_ARGUMENTS = re.compile(rf"""["'](?:{"|".join(ARGUMENT_KEYS[:4])})["']\s*:""")
+_LOOK_AHEAD = 1000  # characters after "Action:" that show whether it starts a call
 
 
 def _unmarked(text: str, tools: Tools) -> list[Call]:
@@ -54,7 +55,7 @@ def _marked(text: str, tools: Tools) -> tuple[str, list[Call]]:
             continue  # prose about the marker
         if found["marker"]:
             new = MARKERS[found["marker"]](scanner, tools)
-        elif found["action"] and _is_action(text[at:], tools):
+        elif found["action"] and _is_action(text[at : at + _LOOK_AHEAD], tools):
             new = react(scanner, tools)
         else:
             continue

@@ -129,8 +129,8 @@ class Figures:
         times = [(int(hour), int(minute)) for hour, minute in re.findall(r"(?<![\d:])(\d\d?):(\d\d)", self._recent)]
         yield from (hour % 12 or 12 for hour, _ in times)
         starts = [hour * 60 + minute for hour, minute in times[-8:]]
-        for a, b in itertools.combinations(starts, 2):
-            yield from (a - b, (a - b) / 60, *divmod(abs(a - b), 60))
+        for minutes in (abs(first - second) for first, second in itertools.combinations(starts, 2)):
+            yield from (minutes, minutes / 60, *divmod(minutes, 60))
         for start, length in itertools.product(starts, self._quantities[-8:]):
             if length % 5 == 0:
                 hour, minute = divmod(start + length, 60)

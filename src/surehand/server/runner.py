@@ -32,7 +32,6 @@ if TYPE_CHECKING:
 CONVERSATIONS = 256  # whose tools keep their state between turns
 _PING = 15  # seconds
 _POLL = 0.2  # seconds between looks at a log that another process writes
-_COMMIT = 0.05  # seconds by which a run's end may reach the store after its lease is given up
 _LETTING_GO = 5  # seconds for a worker to notice that its run was stopped
 _log = logging.getLogger("surehand.server")
 
@@ -83,8 +82,7 @@ class Runner:
             return False
         if self._is_for_workers(run) or self._reader.is_alive(run.id):
             return True
-        time.sleep(_COMMIT)
-        return self._reader._length(run.id) > len(run.events)
+        return self._reader._length(run.id) > len(run.events)  # it has ended since
 
     async def running(self, run: Run) -> bool:
         if has_ended(run):

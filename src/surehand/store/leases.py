@@ -81,13 +81,21 @@ class Leases:
                 self._renewing = True
                 threading.Thread(target=self._renew, daemon=True, name="surehand-leases").start()
 
+    def end(self, token: str) -> None:
+        """Inside a transaction. Once that is committed, `forget` follows."""
+        self._database.query("DELETE FROM surehand_leases WHERE token = ?", [token])
+
+    def forget(self, token: str) -> None:
+        _held.discard(token)
+        with self._lock:
+            self._own.discard(token)
+
     def release(self, token: str) -> None:
         """If the store cannot be written now, that is tried again in the background."""
         _held.discard(token)
         with suppress(StoreError):
-            self._database.query("DELETE FROM surehand_leases WHERE token = ?", [token])
-            with self._lock:
-                self._own.discard(token)
+            self.end(token)
+            self.forget(token)
 
     def _renew(self) -> None:
         while True:

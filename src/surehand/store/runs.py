@@ -83,7 +83,9 @@ class Store:
                 if lease and not lease.taken:
                     self._take(run, lease)
                 if lease and isinstance(event, Ended):
-                    self._leases.release(lease.token)
+                    self._leases.end(lease.token)
+            if lease and isinstance(event, Ended):
+                self._leases.forget(lease.token)
         except Duplicate as error:
             if not run.events and run._request_key:
                 raise Conflict("A run with this key was started meanwhile.") from error

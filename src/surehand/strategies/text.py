@@ -56,18 +56,20 @@ def view(request: Request, system: str, write: Callable[[Message], str], grammar
                 before = turns.pop()
                 turn = replace(turn, text=f"{before.text}\n{text}", files=before.files + turn.files)
             turns.append(turn)
-    return Request(
-        tuple(turns), max_tokens=request.max_tokens, grammar=f"{grammar}\n{TERMINALS}", stop=stop
-    )
+    return Request(tuple(turns), max_tokens=request.max_tokens, grammar=f"{grammar}\n{TERMINALS}", stop=stop)
 
 
 def choices(request: Request, step: str, answer: str, eager: bool = True) -> str:
-    """What may come next, as a grammar's alternatives. An `eager` strategy takes a step before it answers."""
+    """What may come next, as a grammar's alternatives.
+
+    An `eager` strategy takes a step before it answers, unless that could force the model to change something.
+    """
     turn = current_turn(request.messages)
     opening = len(turn) == 1 and not any(message.role == "tool" for message in request.messages)
     if not request.callable or turn[-1].text == REPEATED:
         return answer
-    return step if eager and opening else f"({step} | {answer})"
+    only_reads = all(tool.effects == "read" for tool in request.callable)
+    return step if eager and opening and only_reads else f"({step} | {answer})"
 
 
 def unless_repeated(request: Request, reply: Reply) -> Reply:

@@ -3,6 +3,7 @@
 import ast
 import datetime
 import itertools
+import json
 import re
 import typing
 from collections.abc import Callable, Iterator
@@ -50,7 +51,7 @@ def _call(text: str, number: int) -> Call:
 def _result(call: Call, text: str) -> Message:
     if text.startswith(ERROR):
         return Message("tool", text, (replace(call, error=text.removeprefix(ERROR)),))
-    result = {"[]": [], "{}": {}, "null": None}.get(text, text)
+    result = json.loads(text) if text in ("[]", "{}", "null") else text
     return Message("tool", result_text(result), (replace(call, result=result),))
 
 

@@ -61,7 +61,7 @@ class EmbeddedModel(Model):
             raise UsageError("Use a context of at least 256, at least 1 thread, top_p in (0, 1] and top_k from 0.")
         if not 1 <= slots <= 32:
             raise UsageError(f"slots must be from 1 to 32, not {slots!r}.")
-        if adapter not in (None, "auto") and not os.path.isfile(os.path.expanduser(adapter)):  # type: ignore[arg-type]
+        if adapter not in (None, "auto") and not os.path.isfile(os.path.expanduser(adapter)):
             raise UsageError(f'There is no adapter at {adapter}. Check the path, or use "auto" or None.')
         self.adapter = adapter
         self.context, self._threads, self._gpu_layers = context, threads, gpu_layers
