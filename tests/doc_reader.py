@@ -18,7 +18,7 @@ from surehand.models import EmbeddedModel, RemoteModel, ScriptedModel
 
 TOOLS = '''
 def seats(train: str) -> int:
-    """Count the free seats on a train."""
+    """Count the free seats on a train, such as IC204."""
     return 12
 '''
 ORDER = {"operationId": "order", "parameters": [{"name": "number", "in": "path", "schema": {"type": "integer"}}]}

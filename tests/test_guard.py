@@ -35,6 +35,7 @@ def errors(run):
         ("给P-17浇水", {"plant": "P-17"}, True),
         ("Water plant 4417.", {"plant": "P-4417"}, True),
         ("Ring 138 0000 1234.", {"to": "13800001234"}, True),
+        ("Ring 020 7946 0000.", {"to": "+442079460000"}, True),
         ("Water the first bed.", {"bed": "BED-000"}, True),
         ("Water P-171.", {"plant": "P-17"}, False),
         ("Water the fern.", {"plant": "P-17"}, False),

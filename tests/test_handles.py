@@ -7,7 +7,7 @@ import PIL.Image
 import pytest
 from tiny import write_checkpoint
 
-from surehand import Agent, Audio, Call, Image, Tool
+from surehand import Agent, Audio, Call, Image, Tool, tool
 from surehand.models import EmbeddedModel, RemoteModel, ScriptedModel
 from surehand.models.weights.convert import convert
 from surehand.strategies import Finish, Generate
@@ -55,7 +55,11 @@ def test_the_grammar_admits_only_handles_of_the_right_kind(tmp_path):
 
     convert(write_checkpoint(tmp_path / "m"), tmp_path / "m.gguf")
     (tmp_path / "notes.txt").write_text("notes")
-    agent = Agent(EmbeddedModel(tmp_path / "m.gguf", threads=1, temperature=2, seed=0), tools=[size], strategy=once)
+    agent = Agent(
+        EmbeddedModel(tmp_path / "m.gguf", threads=1, temperature=2, seed=0),
+        tools=[tool(size, approval=False)],
+        strategy=once,
+    )
     files = [tmp_path / "notes.txt", picture("red"), picture("blue")]
     chosen = {call.arguments["image"] for _ in range(4) for call in agent.run("Size?", files=files).calls}
     assert chosen and chosen <= {file.handle for file in files[1:]}

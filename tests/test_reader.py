@@ -24,7 +24,7 @@ JSON = st.recursive(
 @pytest.mark.parametrize("line", LINES, ids=[line["what"] for line in LINES])
 def test_reply(line):
     model = ScriptedModel([line["reply"], "second reply"])
-    run = Agent(model, tools=TOOLS).run("go")
+    run = Agent(model, tools=TOOLS).run("Go on with 13812345678.")
     calls = [{"name": call.name, "arguments": call.arguments} for call in run.calls]
     assert calls == ([] if line["expect"] == "retry" else line["expect"])
     assert len(model.requests) == (1 if line["expect"] == [] else 2)

@@ -18,11 +18,11 @@ from ..core.errors import ToolError, UsageError, suggest
 from ..core.messages import Call
 from ..core.openai import new_call_id
 from ..core.registry import load_tools
-from ..core.threads import Worker
+from ..core.threads import Worker, interrupting
 from ..core.toolfile import load_file
 from ..core.toolkits import Instance, invoke, methods
 from ..core.tools import Context, Tool
-from .writes import Write
+from .writes import GRACE, Write
 
 TIMED_OUT = "Timed out"
 REPEATABLE = ("read", "idempotent")
@@ -121,6 +121,8 @@ class Toolset:
             await asyncio.wait([task], timeout=timeout)
         except asyncio.CancelledError:
             _abandon(task, context, write, cancel=True)
+            if write and tool.effects is None and interrupting.is_set():  # it may be a mere look-up that is stuck
+                write.deadline = time.monotonic() + GRACE
             raise
         if not task.done():
             # Cancelling a coroutine would cut its write in half. A thread goes on whatever we do.

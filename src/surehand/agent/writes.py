@@ -2,8 +2,10 @@
 
 import atexit
 import logging
+import math
 import os
 import threading
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
@@ -13,6 +15,7 @@ from ..core.threads import Stopped
 if TYPE_CHECKING:
     from ..store import Store
 
+GRACE = 10  # seconds that the exit waits for an unmarked tool, once Ctrl-C has stopped its run
 _changed = threading.Condition()
 _running: set["Write"] = set()
 
@@ -23,6 +26,7 @@ class Write:
     def __init__(self, conversation: str, name: str) -> None:
         self.conversation, self.name = conversation, name
         self.abandoned = False  # it timed out, or its run was stopped
+        self.deadline = math.inf  # until which the exit waits for it
         self._holders, self._over = 0, False
         self._afterwards: list[Callable[[], None]] = []
 
@@ -83,5 +87,5 @@ def wait_for_writes() -> None:
         if not _changed.wait_for(lambda: not _running, 0.2):
             names = ", ".join(sorted({write.name for write in _running}))
             logging.getLogger("surehand").warning("Waiting for %s to finish. Ctrl-C would cut it off.", names)
-        while _running:
+        while any(write.deadline > time.monotonic() for write in _running):
             _changed.wait(0.2)

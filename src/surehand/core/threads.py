@@ -1,6 +1,7 @@
 """The two bridges between blocking code and the one asynchronous loop.
 
-All threads are daemons, so that a stuck tool never keeps Ctrl-C from ending the process.
+All threads are daemons, so that a stuck tool never keeps the process alive.
+`agent/writes.py` waits for those that change something.
 """
 
 import asyncio
@@ -22,6 +23,7 @@ _stop: contextvars.ContextVar[threading.Event | None] = contextvars.ContextVar("
 _loops: dict[tuple[int, int], asyncio.AbstractEventLoop] = {}
 _loops_lock = threading.Lock()
 _local = threading.local()
+interrupting = threading.Event()  # set while Ctrl-C cancels a run
 
 
 class Stopped(BaseException):
@@ -178,8 +180,10 @@ def wait(coroutine: Coroutine[Any, Any, T]) -> T:
             pass
         return future.result()
     except KeyboardInterrupt:
+        interrupting.set()
         future.cancel()
         ended.wait(1)
+        interrupting.clear()
         raise
 
 

@@ -74,12 +74,16 @@ def check_call(messages: Sequence[Message], tools: Sequence[Tool], call: Call) -
 
 
 def _parrots(turn: Sequence[Message], answer: str) -> bool:
-    """Whether the answer holds a note of ours, or a raw error, word for word."""
+    """Whether the answer holds a note of ours, or a raw error, word for word.
+
+    A model that has been told so, and still quotes one within words of its own, may have a reason.
+    """
     ours = [message.text for message in turn if message.role == "note"]
     failed = [message for message in turn if message.role == "tool" and message.calls[0].error is not None]
     ours += [message.text for message in failed]
     ours += [REPEATED, REJECTED, UNCONFIRMED, INVENTED.partition(". ")[2]] if failed else []
-    return any(len(text) > _PHRASE and text in answer for text in ours)
+    quoted = [text for text in ours if len(text) > _PHRASE and text in answer]
+    return answer.startswith(tuple(quoted)) if PARROTED in ours else bool(quoted)
 
 
 def check_answer(messages: Sequence[Message], answer: str, today: datetime.date | None = None) -> Verdict:

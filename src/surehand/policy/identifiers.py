@@ -56,9 +56,14 @@ def mentions(text: str, value: Any) -> bool:
 
 
 def _completes_a_number(messages: Sequence[Message], value: Any) -> bool:
-    """People say "order 5531" for A-5531."""
-    number = re.fullmatch(r"[A-Za-z#_-]+0*(\d{2,})", str(value))
-    return bool(number) and any(m.role == "user" and mentions(m.text, number[1]) for m in messages)  # type: ignore[index]
+    """People say "order 5531" for A-5531, and leave out a phone number's country code."""
+    if re.fullmatch(r"\+[\d ()-]{9,}", str(value)):
+        digits = re.sub(r"\D", "", value)
+        numbers = [digits[length:] for length in (1, 2, 3)]
+    else:
+        numbers = re.findall(r"^[A-Za-z#_-]+0*(\d{2,})$", str(value))
+    said = [message.text for message in messages if message.role == "user"]
+    return any(mentions(text, number) for text in said for number in numbers)
 
 
 def unsourced_identifier(messages: Sequence[Message], tool: Tool, call: Call) -> Any:
