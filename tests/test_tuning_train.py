@@ -190,6 +190,18 @@ def test_eight_bit_products_give_nearly_the_same_gradient(tiny):
     assert 0.98 < torch.cosine_similarity(*gradients, dim=0) < 1
 
 
+def test_a_large_pack_is_recomputed_to_the_same_gradient(tiny, monkeypatch):
+    pack, gradients = Pack(), []
+    pack.add(Lesson(list(range(40)), list(range(50, 70)), [1.0] * 20))
+    for large in (1000, 10):
+        monkeypatch.setattr("surehand.tuning.network._LARGE", large)
+        torch.manual_seed(0)
+        network = Network(tiny, torch.device("cpu"), 4, 1, torch.float32)
+        network(pack).mean().backward()
+        gradients.append(torch.cat([weight.grad.flatten() for weight in network.weights.values()]))
+    assert gradients[0].any() and torch.equal(*gradients)
+
+
 def test_training_that_is_cut_off_goes_on_to_the_same_adapter(tiny, tmp_path, monkeypatch):
     recipe, steps, forward = Recipe(steps=7, learning_rate=0.01), [], Network.forward
     packs = course(Encoder(fetch(str(tiny))), ROWS, 7, 0, review=False)

@@ -1,6 +1,7 @@
 """A Transformers model with LoRA weights, arranged to train quickly on a CPU. Importing this imports torch."""
 
 import ctypes
+import functools
 import math
 import platform
 import shutil
@@ -17,6 +18,7 @@ torch: Any = require("torch", "tune")
 transformers: Any = require("transformers", "tune")
 
 _BLOCK = 128  # tokens that attend together
+_LARGE = 1900  # tokens of a pack from which layers are computed twice, so that memory stays bounded
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # of glibc's mallopt
 
 
@@ -173,6 +175,12 @@ def _attend(_: Any, query: Any, key: Any, value: Any, __: Any, scaling: float, b
     return torch.cat(parts)[None], None
 
 
+def _sparing_memory(forward: Any, hidden: Any, *arguments: Any, **options: Any) -> Any:
+    if hidden.shape[1] <= _LARGE:
+        return forward(hidden, *arguments, **options)
+    return torch.utils.checkpoint.checkpoint(forward, hidden, *arguments, use_reentrant=False, **options)
+
+
 transformers.AttentionInterface.register("surehand-tree", _attend)
 
 
@@ -187,6 +195,8 @@ class Network(torch.nn.Module):  # type: ignore[misc]
         stack = self.model.model.layers
         for number, layer in enumerate(stack):
             learns = layers is None or number >= len(stack) - layers
+            if learns:
+                layer.forward = functools.partial(_sparing_memory, layer.forward)
             for name, part in list(layer.named_modules()):
                 if type(part) is torch.nn.Linear:
                     layer.set_submodule(name, Linear(part, rank if learns else 0))
