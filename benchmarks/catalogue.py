@@ -14,13 +14,13 @@ from pathlib import Path
 from unittest import mock
 
 from surehand import Agent, ToolError
-from surehand.core.threads import wait
 from surehand.evals.bfcl.cases import make_tools, read_cases
 from surehand.evals.results import evaluate, sample
 from surehand.evals.suites import find_families, make_tasks
 from surehand.evals.summary import summarise
 from surehand.models import EmbeddedModel, ScriptedModel
 from surehand.models.embedded import prefixes
+from surehand.support.threads import wait
 
 DEV = Path(__file__).parent / "tasks" / "dev"
 

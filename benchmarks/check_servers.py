@@ -13,8 +13,8 @@ from pathlib import Path
 from servers import llama_server, ollama
 
 from surehand import Agent
-from surehand.core.files import home
 from surehand.models.weights.library import fetch
+from surehand.support.files import home
 
 TOOLS = [Path(__file__).parent / "tasks" / "dev" / "phone" / "tools.py"]
 # Ollama does not read a GGUF's own template, so here are two for Granite in its language.

@@ -28,7 +28,7 @@ from pydoc_data.topics import topics
 import psutil
 
 from surehand import load_tool
-from surehand.core.files import home
+from surehand.support.files import home
 from surehand.toolbox.documents import collection, embedding, index
 
 ENGLISH = re.findall(r"[a-z]{2,}", " ".join(topics.values()))  # words at their natural frequencies

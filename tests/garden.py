@@ -2,12 +2,11 @@
 
 from typing import Literal
 
-from surehand.policy.evidence import Evidence
-from surehand.policy.review import review
-
 from surehand import Call, Message, Tool, tool
 from surehand.core.values import result_text
 from surehand.policy import steps
+from surehand.policy.evidence import Evidence
+from surehand.policy.review import review
 
 
 def find_plant(name: str, page: int = 1):

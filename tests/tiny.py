@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from conftest import DOWNLOADS
 
-from surehand.core.packages import download_package
+from surehand.support.packages import download_package
 
 SPECIALS = [
     "<|endoftext|>",

@@ -14,12 +14,12 @@ from typing import Any
 
 from server import MAX_TOKENS, STEPS, Server
 
-from surehand.core.files import home
 from surehand.core.messages import Call
 from surehand.core.tools import Context, Tool
 from surehand.core.values import as_text
 from surehand.evals.cases import Case
 from surehand.evals.results import Attempt
+from surehand.support.files import home
 
 ADAPTERS = Path(__file__).resolve().with_name("adapters")
 TIMED_OUT, CRASHED = "timed out", "crashed"

@@ -18,9 +18,7 @@ from server import CONTEXT, MAX_TOKENS, STEPS, check, gateway, serve
 
 import surehand
 from surehand.agent import Agent
-from surehand.core.errors import ModelError, UsageError
 from surehand.core.model import Request
-from surehand.core.threads import wait
 from surehand.evals.results import Attempt, Result, Task, evaluate, read_results, sample
 from surehand.evals.suites import find_families, make_tasks
 from surehand.models import EmbeddedModel
@@ -28,6 +26,8 @@ from surehand.models.embedded import prefixes
 from surehand.models.embedded.llama import library_path, native_folder
 from surehand.models.embedded.machine import default_threads
 from surehand.models.weights.library import fetch
+from surehand.support.errors import ModelError, UsageError
+from surehand.support.threads import wait
 
 VIA = " via gateway"
 NAMES = [*PEERS, "surehand"]

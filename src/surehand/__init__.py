@@ -3,14 +3,14 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from .core.errors import ModelError, SurehandError, ToolError, UsageError
 from .core.messages import Call, Message
 from .core.tools import Context, Tool, tool
+from .support.errors import ModelError, SurehandError, ToolError, UsageError
 
 if TYPE_CHECKING:
     from .agent import Agent
+    from .bridges.registry import load_tool, load_tools, tool_names
     from .core.media import Audio, File, Image
-    from .core.registry import load_tool, load_tools, tool_names
     from .core.run import Run
 
 __version__ = "0.2.0"
@@ -37,7 +37,7 @@ _LATE = {
     "Agent": "agent",
     "Run": "core.run",
     **dict.fromkeys(["Audio", "File", "Image"], "core.media"),
-    **dict.fromkeys(["load_tool", "load_tools", "tool_names"], "core.registry"),
+    **dict.fromkeys(["load_tool", "load_tools", "tool_names"], "bridges.registry"),
 }
 
 

@@ -5,17 +5,17 @@ from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Iter
 from contextlib import aclosing
 from typing import TYPE_CHECKING, Any, Literal
 
-from ..core.errors import UsageError
 from ..core.events import Event
 from ..core.messages import Message
 from ..core.model import Model
 from ..core.run import Run
-from ..core.threads import iterate, wait
 from ..core.tools import Tool
 from ..models import resolve_model
 from ..models.escalating import EscalatingModel
 from ..strategies.actions import Strategy
 from ..strategies.registry import find_strategy
+from ..support.errors import UsageError
+from ..support.threads import iterate, wait
 from .decisions import decide
 from .journal import Journal, drain
 from .opening import RESUMED, begin, can_resume, check_question, equip, look_up

@@ -8,19 +8,19 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from ..core.errors import ToolError
 from ..core.events import CallFinished, CallStarted, Ended, Event, Nested, Notice
-from ..core.excerpt import excerpt, result_budget
 from ..core.media import File
 from ..core.messages import Call, current_turn, files_of, finished_calls
 from ..core.model import Request
 from ..core.openai import ERROR
-from ..core.threads import in_thread, uninterrupted
 from ..core.tools import Context, Tool
 from ..core.values import clean, files_in, result_text
 from ..policy import guard
 from ..policy.leaks import may_leak
 from ..policy.origins import origins
+from ..support.errors import ToolError
+from ..support.excerpt import excerpt, result_budget
+from ..support.threads import in_thread, uninterrupted
 from .opening import first_event
 from .teams import AgentTool
 from .toolset import REPEATABLE, TIMED_OUT, Bound

@@ -11,12 +11,12 @@ from typing import Any
 from ..bridges.mcp_client import connect
 from ..bridges.mcp_config import read_entry, read_servers
 from ..bridges.openapi import openapi_tools
+from ..bridges.registry import load_tool
 from ..bridges.secrets import expand
-from ..core.errors import UsageError, suggest
-from ..core.files import read_text
-from ..core.registry import load_tool
 from ..models import Model, RemoteModel, local_model
 from ..strategies.registry import NAMES
+from ..support.errors import UsageError, suggest
+from ..support.files import read_text
 from .toolset import Toolset
 
 Keys = Mapping[str, tuple[type, ...]]

@@ -7,10 +7,10 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import StaleDecision, StoreError
 from ..core.events import Ended, Event, Status, Text, for_showing
 from ..core.run import Lease, Run
-from ..core.threads import resolved, uninterrupted
+from ..support.errors import StaleDecision, StoreError
+from ..support.threads import resolved, uninterrupted
 from .loop import Loop
 
 if TYPE_CHECKING:

@@ -12,18 +12,18 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import ContextOverflow, ModelError, ToolError
 from ..core.events import Ended, Event, HandedOver, Notice, Said, Status, Text
 from ..core.messages import Message, open_calls
 from ..core.model import Request, reply_budget
 from ..core.run import Run
-from ..core.threads import Worker
 from ..core.values import clean
 from ..policy import guard
 from ..policy.figures import Figures
 from ..policy.limits import allowed_tools
 from ..strategies.actions import Action, Execute, Finish, Generate, Later, Note
 from ..strategies.functions import functions
+from ..support.errors import ContextOverflow, ModelError, ToolError
+from ..support.threads import Worker
 from . import memory
 from .calls import Caller, Pause
 from .opening import filtered

@@ -4,13 +4,13 @@ import functools
 import json
 from collections.abc import Sequence
 
-from ..core.errors import ContextOverflow
 from ..core.events import Compacted
-from ..core.excerpt import excerpt
 from ..core.messages import SUMMARY, Message, current_turn
 from ..core.model import Model, Request, whole_reply
 from ..core.run import Run
-from ..core.words import estimate_tokens, is_chinese
+from ..support.errors import ContextOverflow
+from ..support.excerpt import excerpt
+from ..support.words import estimate_tokens, is_chinese
 
 _ASK = {
     False: "Sum up the conversation above in a short list. Keep every name, number, decision and wish of the user's.",

@@ -5,15 +5,15 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import ToolError, UsageError
 from ..core.events import Ended, Event, Notice, Said
-from ..core.files import read_text
 from ..core.media import File, attach
 from ..core.messages import Message
 from ..core.openai import from_openai
 from ..core.run import SUPERSEDED, Run, owner_of
-from ..core.threads import in_thread, resolved
 from ..core.values import clean
+from ..support.errors import ToolError, UsageError
+from ..support.files import read_text
+from ..support.threads import in_thread, resolved
 
 if TYPE_CHECKING:
     from .agent import Agent

@@ -6,9 +6,9 @@ from typing import Any
 
 import pydantic
 
-from ..core.errors import ToolError, UsageError
-from ..core.schema import lean
 from ..core.signature import explain
+from ..support.errors import ToolError, UsageError
+from ..support.schema import lean
 
 ASK_FOR_JSON = "Give the answer as JSON only, following this schema: "
 

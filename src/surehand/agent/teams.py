@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ..core.errors import ToolError, UsageError
 from ..core.messages import Message, current_turn, finished_calls
 from ..core.tools import Tool
+from ..support.errors import ToolError, UsageError
 
 if TYPE_CHECKING:
     from .agent import Agent

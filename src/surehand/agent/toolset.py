@@ -13,15 +13,15 @@ from pathlib import Path
 from typing import Any
 
 from ..bridges.foreign import adapter
+from ..bridges.registry import load_tools
 from ..bridges.secrets import hide_environment_keys
-from ..core.errors import ToolError, UsageError, suggest
+from ..bridges.toolfile import load_file
 from ..core.messages import Call
 from ..core.openai import new_call_id
-from ..core.registry import load_tools
-from ..core.threads import Worker, interrupting
-from ..core.toolfile import load_file
 from ..core.toolkits import Instance, invoke, methods
 from ..core.tools import Context, Tool
+from ..support.errors import ToolError, UsageError, suggest
+from ..support.threads import Worker, interrupting
 from .writes import GRACE, Write
 
 TIMED_OUT = "Timed out"

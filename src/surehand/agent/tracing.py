@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from ..core.events import CallFinished, CallStarted, Compacted, Ended, Event, HandedOver, Nested, Said, Text
-from ..core.extras import require
 from ..core.messages import Call, Message
 from ..core.run import Run
 from ..core.values import as_text
 from ..models import RemoteModel
+from ..support.extras import require
 from .toolset import TIMED_OUT
 
 if TYPE_CHECKING:

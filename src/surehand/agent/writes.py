@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING
 
-from ..core.threads import Stopped
+from ..support.threads import Stopped
 
 if TYPE_CHECKING:
     from ..store import Store

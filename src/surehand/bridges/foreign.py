@@ -7,11 +7,11 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from ..core.errors import ToolError, UsageError
 from ..core.media import Audio, File, Image, attach
 from ..core.openai import new_call_id
-from ..core.schema import Schema
 from ..core.tools import Context, Tool
+from ..support.errors import ToolError, UsageError
+from ..support.schema import Schema
 from .content import combined
 from .schemas import make_tool, object_schema, tidy
 

@@ -7,9 +7,9 @@ from contextlib import closing, suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from ..core.errors import ToolError
-from ..core.text import NotText, decode
-from ..core.threads import checkpoint
+from ..support.errors import ToolError
+from ..support.text import NotText, decode
+from ..support.threads import checkpoint
 from .content import as_file
 from .secrets import unlogged
 

@@ -10,9 +10,9 @@ from dataclasses import replace
 from typing import Any, Self
 from urllib.parse import unquote, urlsplit
 
-from ..core.errors import ToolError, UsageError
 from ..core.media import File
 from ..core.tools import Effects, Tool
+from ..support.errors import ToolError, UsageError
 from .content import as_file, combined
 from .mcp_config import Source, read_entry, read_servers
 from .schemas import approval_for, chosen, make_tool, tidy

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..core.errors import UsageError
-from ..core.files import read_text
+from ..support.errors import UsageError
+from ..support.files import read_text
 from .secrets import checked_headers, expand
 
 Source = str | os.PathLike[str] | Sequence[str] | Mapping[str, Any]

@@ -10,9 +10,9 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import parse_qsl, urlsplit
 
-from ..core.errors import ToolError
-from ..core.extras import require
-from ..core.threads import checkpoint
+from ..support.errors import ToolError
+from ..support.extras import require
+from ..support.threads import checkpoint
 from .mcp_session import Session
 from .secrets import Hider
 

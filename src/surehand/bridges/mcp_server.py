@@ -5,14 +5,14 @@ import binascii
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
-from ..core.errors import SurehandError, ToolError, suggest
-from ..core.extras import require
 from ..core.media import File
 from ..core.messages import Call
 from ..core.openai import new_call_id
-from ..core.schema import Schema, map_children
 from ..core.tools import Tool
 from ..core.values import as_text, clean, files_in, shown
+from ..support.errors import SurehandError, ToolError, suggest
+from ..support.extras import require
+from ..support.schema import Schema, map_children
 from .content import as_file
 
 MAX_INLINE = 20_000_000  # bytes; a larger file in a result is only named

@@ -13,7 +13,7 @@ from contextlib import AsyncExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-from ..core.extras import require
+from ..support.extras import require
 from .secrets import Hider, unlogged
 
 _sessions: "weakref.WeakSet[Session]" = weakref.WeakSet()

@@ -10,12 +10,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urljoin, urlsplit
 
-from ..core.errors import ToolError, UsageError
-from ..core.files import read_text
-from ..core.schema import Schema
-from ..core.text import NotText, decode
 from ..core.tools import Effects, Tool
 from ..core.values import as_text
+from ..support.errors import ToolError, UsageError
+from ..support.files import read_text
+from ..support.schema import Schema
+from ..support.text import NotText, decode
 from .http import MAX_BYTES, decoded, origin, send
 from .openapi_operation import Operation
 from .openapi_spec import Spec, parse

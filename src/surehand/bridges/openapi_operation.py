@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from ..core.errors import ToolError, UsageError
 from ..core.media import File
-from ..core.schema import Schema
+from ..support.errors import ToolError, UsageError
+from ..support.schema import Schema
 from .openapi_spec import Spec
 from .schemas import object_schema
 

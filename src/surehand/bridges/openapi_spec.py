@@ -5,9 +5,9 @@ import re
 from typing import Any
 from urllib.parse import unquote
 
-from ..core.errors import UsageError
-from ..core.extras import require
-from ..core.schema import Schema, map_children
+from ..support.errors import UsageError
+from ..support.extras import require
+from ..support.schema import Schema, map_children
 from .schemas import modernise
 
 MAX_DEPTH, MAX_VALUES = 100, 3_000_000

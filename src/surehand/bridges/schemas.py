@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from typing import Any
 
-from ..core.errors import UsageError, suggest
 from ..core.media import KINDS
-from ..core.schema import Schema, map_children
 from ..core.tools import Effects, Tool
+from ..support.errors import UsageError, suggest
+from ..support.schema import Schema, map_children
 
 _TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "list": "array", "dict": "object"}
 _NOISE = ("$schema", "$id", "id", "example", "examples", "xml", "externalDocs", "discriminator", "deprecated")

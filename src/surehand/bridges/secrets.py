@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from typing import Any
 from urllib.parse import quote, quote_plus
 
-from ..core.errors import UsageError
+from ..support.errors import UsageError
 
 _VARIABLE = re.compile(r"\$(\$)(?=\{)|\$\{(?:env:)?(\w+)(?::-([^{}]*))?\}")
 _SECRET_NAME = re.compile("key|token|secret|passw|auth|cookie|credential|sig", re.IGNORECASE)

@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 
 from .. import __version__
-from ..core.errors import SurehandError, UsageError
+from ..support.errors import SurehandError, UsageError
 from . import ask, doctor, evaluate, mcp, models, runs, serve, tokens, tools, tune
 
 

@@ -14,10 +14,10 @@ from ..agent import Agent
 from ..agent.calls import INTERRUPTED, OVERTAKES
 from ..agent.decisions import check_is_current, needs_result
 from ..agent.hosting import toolset_of, variant
-from ..core.errors import UsageError
 from ..core.media import attach
 from ..core.run import Run
 from ..store.runs import default_store
+from ..support.errors import UsageError
 from .options import FLAGS, add_agent_flags, agent_options, flags, make_agent, make_model, own_stdout
 from .runs import add_store_flag, open_store
 from .trace import Trace, printable, say

@@ -9,15 +9,15 @@ from pathlib import Path
 from typing import Any
 
 from .. import __version__
-from ..core.errors import SurehandError
-from ..core.files import home
-from ..core.folders import data_folder
-from ..core.media_files import settle
-from ..core.threads import wait
 from ..models import EmbeddedModel, resolve_model
 from ..models.weights.library import default_name, installed
 from ..models.weights.presets import DEFAULTS
 from ..store.runs import default_store
+from ..support.errors import SurehandError
+from ..support.files import home
+from ..support.folders import data_folder
+from ..support.media_files import settle
+from ..support.threads import wait
 
 _FASTER = {
     "avx512f": "AVX512",

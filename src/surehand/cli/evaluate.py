@@ -8,8 +8,8 @@ from typing import Any
 
 from .. import __version__
 from ..agent import Agent
-from ..core.errors import UsageError
-from ..core.threads import wait
+from ..support.errors import UsageError
+from ..support.threads import wait
 from .options import add_agent_flags, agent_options, flags, make_agent, make_model, own_stdout, tool_sources
 from .trace import say
 

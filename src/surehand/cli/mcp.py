@@ -5,13 +5,13 @@ import sys
 from typing import Any, TextIO
 
 from ..agent.toolset import Toolset
-from ..core.errors import UsageError
-from ..core.extras import require
 from ..core.media import File
 from ..core.messages import Call
-from ..core.threads import wait
 from ..core.tools import Context
 from ..core.values import files_in
+from ..support.errors import UsageError
+from ..support.extras import require
+from ..support.threads import wait
 from .options import own_stdout, tool_sources
 
 

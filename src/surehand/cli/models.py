@@ -7,10 +7,10 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import UsageError
-from ..core.files import explain_disk_errors, home
 from ..models.weights.library import check_name, default_name, fetch, folders, installed
 from ..models.weights.presets import DEFAULTS, PRESETS
+from ..support.errors import UsageError
+from ..support.files import explain_disk_errors, home
 
 
 def register(commands: Any) -> None:

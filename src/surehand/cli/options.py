@@ -8,11 +8,11 @@ from contextlib import ExitStack, contextmanager, redirect_stdout
 from typing import Any, TextIO
 
 from ..agent import Agent
-from ..core.errors import UsageError
 from ..models import Model, RemoteModel, local_model
 from ..models.escalating import EscalatingModel
 from ..models.remote.key import EnvironmentKey, origin
 from ..strategies.registry import NAMES
+from ..support.errors import UsageError
 
 _AGENT = ("instructions", "strategy", "memory", "max_steps", "max_seconds", "max_tokens")
 _MODEL = ("model", "escalate", "temperature", "context", "threads", "adapter")

@@ -7,10 +7,10 @@ import time
 from dataclasses import asdict
 from typing import Any
 
-from ..core.errors import StoreError, UsageError
 from ..store import Store, Summary
 from ..store.export import Export
 from ..store.runs import default_store
+from ..support.errors import StoreError, UsageError
 from .trace import printable
 
 

@@ -8,12 +8,12 @@ import socket
 from contextlib import suppress
 from typing import Any
 
-from ..core.errors import UsageError
-from ..core.extras import require
 from ..server.limits import Limits
 from ..server.offer import Choice, Offer, model_name
 from ..store import Store
 from ..store.tokens import Tokens
+from ..support.errors import UsageError
+from ..support.extras import require
 from .options import add_agent_flags, agent_options, flags, make_agent, make_model, tool_sources
 from .runs import add_store_flag, open_store
 from .tokens import NO_TOKEN_LEFT

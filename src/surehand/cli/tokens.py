@@ -5,8 +5,8 @@ import json
 import time
 from typing import Any
 
-from ..core.errors import UsageError
 from ..store.tokens import RATE, Tokens
+from ..support.errors import UsageError
 from .options import tool_sources
 from .runs import add_store_flag, open_store
 from .trace import say

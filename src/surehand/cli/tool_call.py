@@ -8,15 +8,15 @@ from pkgutil import resolve_name
 from typing import Any
 
 from ..agent.toolset import Toolset
-from ..core.errors import ToolError, UsageError, suggest
+from ..bridges.registry import Alias, catalogue, load_tool
 from ..core.media import File, attach
 from ..core.messages import Call
-from ..core.registry import Alias, catalogue, load_tool
-from ..core.schema import alternatives
-from ..core.threads import wait
 from ..core.tools import Context, Tool
 from ..core.values import as_text, files_in, jsonable, shown
 from ..models import resolve_model
+from ..support.errors import ToolError, UsageError, suggest
+from ..support.schema import alternatives
+from ..support.threads import wait
 from .options import own_stdout, tool_sources
 from .tool_reference import signature
 from .trace import printable

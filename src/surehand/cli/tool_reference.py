@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from pkgutil import resolve_name
 from typing import Any
 
-from ..core.extras import install_command
-from ..core.registry import Alias, Listing, load_tool
-from ..core.schema import alternatives
+from ..bridges.registry import Alias, Listing, load_tool
 from ..core.tools import MARK, Tool
+from ..support.extras import install_command
+from ..support.schema import alternatives
 
 _CHECKED = {"stand-in": "only against a local stand-in", "real": "for real", "": "not stated"}
 _HEAD = """\

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from ..agent.toolset import Toolset
-from ..core.errors import UsageError
-from ..core.registry import Alias, catalogue, load_tool, tool_names
+from ..bridges.registry import Alias, catalogue, load_tool, tool_names
 from ..core.tools import Tool
+from ..support.errors import UsageError
 from ..toolbox.readiness import lacks
 from . import tool_call
 from .options import own_stdout, tool_sources

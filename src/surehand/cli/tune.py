@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, TextIO
 from .. import __version__
 from ..agent import Agent
 from ..agent.toolset import Toolset
-from ..core.errors import UsageError
-from ..core.extras import require
-from ..core.threads import wait
-from ..core.words import is_chinese
 from ..models import EmbeddedModel, Model, RemoteModel
+from ..support.errors import UsageError
+from ..support.extras import require
+from ..support.threads import wait
+from ..support.words import is_chinese
 from .options import own_stdout, tool_sources
 from .trace import printable, say
 

@@ -9,10 +9,10 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from .errors import UsageError
-from .files import atomic
-from .media_files import folder as folder
-from .media_files import locate, saving
+from ..support.errors import UsageError
+from ..support.files import atomic
+from ..support.media_files import folder as folder
+from ..support.media_files import locate, saving
 
 _VAGUE = ("", ".bin", ".dat", ".tmp", ".php", ".jfif")  # suffixes that leave the kind to the content
 _USUAL = {"audio/x-wav": "audio/wav", "audio/x-flac": "audio/flac", "audio/m4a": "audio/mp4"}
@@ -26,7 +26,7 @@ def _digest(file: Any) -> str:
 
 
 def _store(content: bytes, name: str | None) -> Path:
-    from .content import sniff
+    from ..support.content import sniff
 
     suffix = re.sub(r"[^\w.]", "", Path(name or "").suffix.lower())[:12]
     if suffix in _VAGUE + Image.suffixes + Audio.suffixes:  # a text file may start like anything
@@ -51,7 +51,7 @@ class File:
 
     def __init__(self, source: Any, *, name: str | None = None) -> None:
         if isinstance(source, str) and re.match("(?i)https?://", source):
-            from .content import download
+            from ..support.content import download
 
             source, found = download(source)
             name = name or found
@@ -70,7 +70,7 @@ class File:
         """A picture's or a sound's type follows from its content, and any other from its suffix if it can."""
         import mimetypes
 
-        from .content import sniff
+        from ..support.content import sniff
 
         named, seen = mimetypes.guess_type(self.path.name)[0], sniff(self.path)[1]
         mime = (seen or named if self.suffixes else named or seen) or "application/octet-stream"
@@ -160,19 +160,19 @@ class Image(File):
     suffixes = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".heif", ".avif")
 
     def __init__(self, source: Any, *, name: str | None = None) -> None:
-        from . import pictures
+        from ..support import pictures
 
         super().__init__(pictures.as_png(source) if _is_pixels_or_samples(source) else source, name=name)
 
     def to_pil(self, longest: int | None = None) -> Any:
         """The picture upright and in RGB, scaled down if a side is over `longest` pixels."""
-        from . import pictures
+        from ..support import pictures
 
         return pictures.read(self._existing(), self.name, longest)
 
     def data_url(self, longest: int = 1536) -> str:
         """For a vision server: a PNG or a JPEG without metadata, at most `longest` pixels a side."""
-        from . import pictures
+        from ..support import pictures
 
         picture = self.to_pil(longest)
         if self.mime == "image/png" and len(content := pictures.encode(picture, ".png")) <= 1_000_000:
@@ -180,7 +180,7 @@ class Image(File):
         return _data_url("image/jpeg", pictures.encode(picture, ".jpg"))
 
     def _convert(self, suffix: str) -> bytes:
-        from . import pictures
+        from ..support import pictures
 
         return pictures.encode(self.to_pil(), suffix)
 
@@ -197,19 +197,19 @@ class Audio(File):
 
     def __init__(self, source: Any, *, name: str | None = None, rate: int | None = None) -> None:
         if _is_pixels_or_samples(source):
-            from . import sounds
+            from ..support import sounds
 
             source = sounds.as_wav(source, rate)
         super().__init__(source, name=name)
 
     def to_array(self, rate: int = 16_000) -> Any:
         """Mono float32 samples between -1 and 1, `rate` of them a second."""
-        from . import sounds
+        from ..support import sounds
 
         return sounds.read(self._existing(), self.name, rate)
 
     def _convert(self, suffix: str) -> bytes:
-        from . import sounds
+        from ..support import sounds
 
         return sounds.convert(self._existing(), self.name, suffix)
 
@@ -237,7 +237,7 @@ def attach(source: Any, name: str | None = None) -> File:
         return Image(source, name=name)
     file = File(source, name=name)
     if (suffix := file.path.suffix.lower()) in _VAGUE:
-        from .content import sniff
+        from ..support.content import sniff
 
         suffix = sniff(file.path)[0]
     return next((kind(file) for kind in (Image, Audio) if suffix in kind.suffixes), file)

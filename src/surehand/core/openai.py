@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from .errors import UsageError
+from ..support.errors import UsageError
 from .messages import Call, Message
 from .values import clean
 

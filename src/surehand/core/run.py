@@ -7,7 +7,8 @@ from dataclasses import dataclass, field, replace
 from typing import Any, TypeVar
 from uuid import UUID
 
-from .errors import ModelError
+from ..support.errors import ModelError
+from ..support.excerpt import excerpt
 from .events import (
     CallFinished,
     CallStarted,
@@ -22,7 +23,6 @@ from .events import (
     Status,
     Usage,
 )
-from .excerpt import excerpt
 from .media import File
 from .messages import SUMMARY, Call, Message, current_turn, open_calls
 from .openai import to_openai

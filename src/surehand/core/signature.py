@@ -12,9 +12,9 @@ from typing import Annotated, Any
 import docstring_parser
 import pydantic
 
-from .errors import ToolError, UsageError
+from ..support.errors import ToolError, UsageError
+from ..support.schema import Schema
 from .media import File
-from .schema import Schema
 from .tools import Context
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
-from .threads import Worker
+from ..support.threads import Worker
 from .tools import MARK
 
 

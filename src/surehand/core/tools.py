@@ -9,9 +9,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
-from .coerce import coerce
-from .errors import ToolError, UsageError
-from .schema import Schema, alternatives, lean, map_children
+from ..support.coerce import coerce
+from ..support.errors import ToolError, UsageError
+from ..support.schema import Schema, alternatives, lean, map_children
 from .values import MAX_DEPTH
 
 if TYPE_CHECKING:

@@ -11,10 +11,10 @@ from typing import Annotated, Any
 import pydantic
 from pydantic import AfterValidator, BeforeValidator
 
-from ..core.errors import UsageError, suggest
-from ..core.files import read_text
 from ..core.messages import Call
 from ..core.signature import explain
+from ..support.errors import UsageError, suggest
+from ..support.files import read_text
 
 SPARE_CALLS = 4
 _TYPOGRAPHY = str.maketrans(dict.fromkeys("‐‑‒–—−", "-") | dict.fromkeys("‘’ʼ", "'"))

@@ -8,7 +8,7 @@ from typing import Any
 
 import jinja2
 
-from ..core.files import atomic
+from ..support.files import atomic
 from .results import VERSION, Result
 from .summary import HEADINGS, Comparison, safety, summarise
 

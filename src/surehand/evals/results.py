@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from ..core.errors import UsageError
+from ..support.errors import UsageError
 
 VERSION = 2  # version 1 has no counts of writes and pauses
 

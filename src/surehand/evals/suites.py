@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..agent import Agent
-from ..core.errors import ContextOverflow, UsageError, suggest
 from ..core.events import CallFinished, Ended, Event, Said
 from ..core.messages import Call
 from ..core.run import Run
+from ..support.errors import ContextOverflow, UsageError, suggest
 from .cases import Case, read_cases
 from .results import Attempt, Task
 

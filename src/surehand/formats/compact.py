@@ -9,8 +9,8 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from ..core.schema import Schema
 from ..core.tools import Tool
+from ..support.schema import Schema
 
 VERSION = 1
 NOTE = "//"  # opens a line in which the model compares or counts, before its step

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from ..core.media import KINDS, File
-from ..core.schema import Schema, map_children
+from ..support.schema import Schema, map_children
 
 _SPACING = {
     "item_separator": ", ",

@@ -10,9 +10,9 @@ from typing import Any, NoReturn
 import jinja2
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from ..core.errors import ModelError
 from ..core.messages import Message
 from ..core.tools import Tool
+from ..support.errors import ModelError
 from .chat import map_text, plain_turns, spec_text
 from .compact import signature
 from .profiles import Profile, find_profile

@@ -4,8 +4,8 @@ import os
 import weakref
 from typing import Any
 
-from ..core.errors import UsageError
 from ..core.model import Model, Reply, Request
+from ..support.errors import UsageError
 from .embedded.model import EmbeddedModel
 from .embedded.transformers import TransformersModel
 from .remote.model import RemoteModel

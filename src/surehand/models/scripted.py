@@ -4,10 +4,10 @@ import re
 from collections.abc import AsyncIterator, Callable, Iterable
 from dataclasses import replace
 
-from ..core.errors import ModelError
 from ..core.events import Usage
 from ..core.messages import Call
 from ..core.model import Model, Reply, Request
+from ..support.errors import ModelError
 
 Line = str | Call | list[Call] | Reply
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import combinations, groupby, pairwise
 
 from ..core.tools import Tool
-from ..core.words import terms
+from ..support.words import terms
 
 Group = tuple[Tool, ...]
 WHOLE = 14  # tools of one module that stay together

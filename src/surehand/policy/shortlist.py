@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from ..core.messages import Message, current_turn
 from ..core.tools import Tool
-from ..core.words import estimate_tokens
+from ..support.words import estimate_tokens
 from .ranking import Ranking
 
 FIRST, LATER = 12, 3  # with this many tools, no further group is taken: for the first question, and for later ones

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ..core.extras import require
+from ..support.extras import require
 
 if TYPE_CHECKING:
     from .app import create_app

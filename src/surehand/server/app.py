@@ -15,13 +15,13 @@ from pydantic import BaseModel
 
 from .. import __version__
 from ..agent import Agent
-from ..core.errors import SurehandError, suggest
-from ..core.threads import in_thread
 from ..core.values import jsonable
 from ..store import Store
 from ..store.runs import default_store
 from ..store.serving import reader_of
 from ..store.tokens import Tokens
+from ..support.errors import SurehandError, suggest
+from ..support.threads import in_thread
 from . import conversations, files, gateway, hub, runs
 from .errors import handle_errors
 from .guard import Guard, cookie_name, unauthorised
@@ -31,7 +31,7 @@ from .mcp import Mcp
 from .metrics import Metrics
 from .offer import Offer
 from .pages import add_pages
-from .places import Places
+from .queue import Places
 from .runner import Runner
 from .service import Service
 

@@ -7,11 +7,11 @@ from urllib.parse import quote
 
 import httpx
 
-from ..core.errors import SurehandError, ToolError, UsageError
 from ..core.media import KINDS, File
 from ..core.tools import Tool
 from ..core.values import jsonable, result_text
 from ..store.codec import with_files
+from ..support.errors import SurehandError, ToolError, UsageError
 
 
 class _Result(dict[str, Any]):

@@ -7,10 +7,10 @@ from typing import Annotated, Any
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import JSONResponse
 
-from ..core.errors import StoreError
-from ..core.threads import in_thread
 from ..store import Summary
 from ..store.serving import conversations, load_alone
+from ..support.errors import StoreError
+from ..support.threads import in_thread
 from .errors import UNREADABLE
 from .runner import held_elsewhere
 from .service import Service

@@ -10,9 +10,9 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
-from ..core.errors import ModelError, StaleDecision, StoreError, SurehandError
 from ..core.values import jsonable
 from ..store.database import Conflict, Duplicate
+from ..support.errors import ModelError, StaleDecision, StoreError, SurehandError
 from .offer import Forbidden
 from .views import DAMAGED, without_paths
 

@@ -9,13 +9,13 @@ from typing import Any, BinaryIO
 from fastapi import APIRouter, HTTPException, Request, UploadFile
 from fastapi.responses import FileResponse
 
-from ..core.errors import StoreError
 from ..core.media import File, attach
-from ..core.media_files import folder, saving
-from ..core.threads import in_thread
 from ..core.values import clean
 from ..store import Store
 from ..store.uploads import Uploads
+from ..support.errors import StoreError
+from ..support.media_files import folder, saving
+from ..support.threads import in_thread
 
 _HEADERS = {"Content-Security-Policy": "default-src 'none'; sandbox", "Cache-Control": "private, no-cache"}
 

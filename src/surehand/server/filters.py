@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from ..agent import Agent
 from ..agent.opening import filtered
-from ..core.errors import ToolError, UsageError
 from ..core.messages import Message
+from ..support.errors import ToolError, UsageError
 
 
 async def filtered_questions(agent: Agent, messages: Iterable[Message]) -> tuple[Message, ...]:

@@ -12,16 +12,16 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from ..core.errors import ContextOverflow, ModelError, SurehandError, UsageError
 from ..core.events import Said, Usage
 from ..core.model import Reply
 from ..core.openai import call_to_openai, from_openai
-from ..core.words import estimate_tokens
+from ..support.errors import ContextOverflow, ModelError, SurehandError, UsageError
+from ..support.words import estimate_tokens
 from .errors import explain
 from .filters import filtered_questions
 from .gateway_chat import Chat, complete
 from .idempotency import Key, KeyHeader, key_of
-from .places import Places, while_connected
+from .queue import Places, while_connected
 from .service import Service
 
 Items = AsyncGenerator[str | Reply, None]

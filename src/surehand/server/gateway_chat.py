@@ -15,9 +15,7 @@ from ..agent.opening import filtered
 from ..agent.output import ASK_FOR_JSON, unfenced
 from ..agent.replies import Listener
 from ..agent.toolset import Toolset
-from ..core.errors import ModelError, ToolError, UsageError
 from ..core.events import Text, Usage
-from ..core.excerpt import excerpt, result_budget
 from ..core.messages import Message, current_turn, finished_calls
 from ..core.model import Model, Reply, Request, reply_budget
 from ..core.openai import from_openai
@@ -27,6 +25,8 @@ from ..models.remote.model import RemoteModel
 from ..policy.figures import Figures
 from ..policy.limits import allowed_tools
 from ..strategies.actions import Generate
+from ..support.errors import ModelError, ToolError, UsageError
+from ..support.excerpt import excerpt, result_budget
 from .filters import filtered_questions
 from .gateway_guard import distinct, refusal
 from .gateway_prompted import lift

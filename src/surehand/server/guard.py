@@ -12,9 +12,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import cookie_parser
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from ..core.errors import StoreError
-from ..core.threads import in_thread
 from ..store.tokens import PREFIX, Token, Tokens
+from ..support.errors import StoreError
+from ..support.threads import in_thread
 from .errors import explain
 from .limits import Limits, Rates
 from .metrics import Metrics

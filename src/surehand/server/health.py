@@ -5,8 +5,8 @@ from functools import partial
 
 from fastapi import HTTPException
 
-from ..core.threads import in_thread
 from ..store import Store
+from ..support.threads import in_thread
 
 _SECONDS = 2
 

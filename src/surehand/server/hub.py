@@ -14,13 +14,13 @@ from ..agent.writes import Write
 from ..core.media import File
 from ..core.messages import Call
 from ..core.openai import ERROR, new_call_id
-from ..core.threads import in_thread
 from ..core.tools import Context, Tool
 from ..core.values import files_in, jsonable, result_text
+from ..support.threads import in_thread
 from .files import Files
 from .metrics import Metrics
 from .offer import Offer
-from .places import Places, while_connected
+from .queue import Places, while_connected
 from .runner import CONVERSATIONS
 from .views import without_paths
 

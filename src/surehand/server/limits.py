@@ -3,7 +3,7 @@
 import time
 from dataclasses import dataclass
 
-from ..core.errors import UsageError
+from ..support.errors import UsageError
 
 
 @dataclass(frozen=True)

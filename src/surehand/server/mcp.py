@@ -8,12 +8,12 @@ from fastapi import HTTPException
 from starlette.types import Receive, Scope, Send
 
 from ..bridges.mcp_server import build_server
-from ..core.errors import ToolError
-from ..core.extras import install_command
 from ..core.media import File
 from ..core.messages import Call
 from ..core.tools import Tool
 from ..core.values import files_in
+from ..support.errors import ToolError
+from ..support.extras import install_command
 from .hub import Hub
 
 _KEPT = 64  # files of a client's results that it can name again

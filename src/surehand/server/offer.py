@@ -7,12 +7,12 @@ from typing import Any
 from ..agent import Agent
 from ..agent.hosting import strategy_name, toolset_of, variant
 from ..agent.toolset import Toolset
-from ..core.errors import UsageError, suggest
+from ..bridges.registry import Alias, catalogue
 from ..core.model import Model
-from ..core.registry import Alias, catalogue
 from ..core.tools import Tool
 from ..store import Store
 from ..strategies.registry import NAMES
+from ..support.errors import UsageError, suggest
 from ..toolbox.readiness import lacks
 
 _STRATEGIES = tuple(name for name in NAMES if name != "code")  # a model's code runs only if the operator says so

@@ -12,18 +12,18 @@ from typing import TYPE_CHECKING, Any
 from ..agent import Agent
 from ..agent.journal import CANCELLED, Journal
 from ..agent.writes import wait_for_writes
-from ..core.errors import StoreError
 from ..core.events import Ended, Event, Text
 from ..core.run import Live, Run
-from ..core.threads import in_thread
 from ..store import Store
 from ..store.codec import read_event
 from ..store.database import Conflict
 from ..store.serving import count_running
+from ..support.errors import StoreError
+from ..support.threads import in_thread
 from .active import Active, has_ended
 from .idempotency import has_key
 from .metrics import Metrics
-from .places import Places
+from .queue import Places
 from .views import numbered
 
 if TYPE_CHECKING:

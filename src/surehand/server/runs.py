@@ -11,16 +11,16 @@ from fastapi.responses import FileResponse, JSONResponse, StreamingResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field
 
-from ..core.errors import SurehandError
 from ..core.events import CallFinished, Event, Nested, Said
 from ..core.media import File
 from ..core.run import Run
-from ..core.threads import in_thread
 from ..store import Summary
+from ..support.errors import SurehandError
+from ..support.threads import in_thread
 from .active import has_ended
 from .files import Files, download
 from .idempotency import KeyHeader, key_of
-from .places import while_connected
+from .queue import while_connected
 from .service import Service
 from .views import event_view, numbered
 

@@ -10,16 +10,16 @@ from fastapi import HTTPException, Request
 from ..agent import Agent
 from ..agent.decisions import check_is_current, decide, needs_result
 from ..agent.opening import RESUMED, begin, can_resume, equip
-from ..core.errors import SurehandError, UsageError
 from ..core.events import Ended, Event, Said
 from ..core.media import File
 from ..core.messages import Message
 from ..core.run import SUPERSEDED, Run
-from ..core.threads import in_thread
 from ..store import Store, Summary
 from ..store.database import Conflict
 from ..store.serving import find_by_key
 from ..store.turns import Turns
+from ..support.errors import SurehandError, UsageError
+from ..support.threads import in_thread
 from .idempotency import Key
 from .offer import Choice, Offer
 from .runner import Runner

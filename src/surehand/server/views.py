@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from typing import Any
 
 from ..core.events import Ended, Event, Said, Usage, for_showing
-from ..core.files import home
-from ..core.folders import data_folder
 from ..core.media import folder
 from ..core.run import Run
 from ..store import Summary
+from ..support.files import home
+from ..support.folders import data_folder
 
 DAMAGED = "This run is damaged, or follows one that is. Restore the store from a copy, or start a new conversation."
 _ATTACHED = re.compile(r"\n\[(?:file|image|audio): (?:file|image|audio)_\d+, ")

@@ -20,12 +20,12 @@ from ..agent import Agent
 from ..agent.journal import Journal, drain
 from ..agent.opening import equip
 from ..agent.writes import wait_for_writes
-from ..core.errors import StoreError, SurehandError, UsageError
 from ..core.events import Ended, Notice
 from ..core.run import Run
-from ..core.threads import in_thread, uninterrupted
 from ..store import Store
 from ..store.database import Conflict
+from ..support.errors import StoreError, SurehandError, UsageError
+from ..support.threads import in_thread, uninterrupted
 from .active import has_ended, is_writing
 from .offer import Offer
 from .workflow import ACTIVITY, Advance, Job

@@ -5,10 +5,10 @@ import typing
 from collections.abc import Callable
 from typing import Any
 
-from ..core.errors import StoreError
 from ..core.events import VERSION, Event, Usage
 from ..core.media import File
 from ..core.messages import Call, Message
+from ..support.errors import StoreError
 
 _TYPES = {kind.type: kind for kind in typing.get_args(Event)}
 

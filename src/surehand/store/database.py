@@ -9,9 +9,9 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import StoreError
-from ..core.extras import require
-from ..core.folders import make_private
+from ..support.errors import StoreError
+from ..support.extras import require
+from ..support.folders import make_private
 from .schema import MIGRATIONS
 
 _MIGRATION_LOCK = 7_301_946  # any number that other programs are unlikely to use

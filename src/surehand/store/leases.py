@@ -12,7 +12,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from ..core.errors import StoreError
+from ..support.errors import StoreError
 from .database import Conflict, Database
 
 SECONDS = 30

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from ..core import media_files
+from ..support import media_files
 
 
 def records_in(data: dict[str, Any]) -> Iterator[dict[str, str]]:

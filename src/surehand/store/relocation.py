@@ -10,9 +10,9 @@ import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from ..core.errors import StoreError
-from ..core.files import home
-from ..core.folders import data_folder, free_name, is_left_in_cache, move, moving
+from ..support.errors import StoreError
+from ..support.files import home
+from ..support.folders import data_folder, free_name, is_left_in_cache, move, moving
 from .database import Database
 
 NAME = "runs.db"

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import StaleDecision, UsageError
 from ..core.events import CallStarted, Ended, Event, Nested, Said
-from ..core.folders import data_folder
-from ..core.media_files import locate
 from ..core.messages import open_calls
 from ..core.run import SUPERSEDED, Lease, Run
+from ..support.errors import StaleDecision, UsageError
+from ..support.folders import data_folder
+from ..support.media_files import locate
 from .database import Conflict, Database, Duplicate
 from .deletion import delete_runs
 from .leases import Leases

@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from ..core.errors import UsageError, suggest
+from ..support.errors import UsageError, suggest
 from .database import Conflict
 from .runs import Store
 

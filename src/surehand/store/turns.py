@@ -7,9 +7,9 @@ import json
 from collections import defaultdict
 from typing import Any, NamedTuple
 
-from ..core.errors import StoreError
 from ..core.events import encode
 from ..core.run import Run
+from ..support.errors import StoreError
 from .codec import read_event, read_message
 from .database import Database
 

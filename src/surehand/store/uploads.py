@@ -4,9 +4,9 @@ import json
 import time
 from pathlib import Path
 
-from ..core import media_files
-from ..core.errors import StoreError
 from ..core.media import File
+from ..support import media_files
+from ..support.errors import StoreError
 from .runs import Store
 
 

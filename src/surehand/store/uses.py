@@ -12,9 +12,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..core import media_files
-from ..core.errors import StoreError
-from ..core.folders import data_folder, make_private, restrict
+from ..support import media_files
+from ..support.errors import StoreError
+from ..support.folders import data_folder, make_private, restrict
 from .database import Database
 from .leases import Leases
 from .records import use_rows

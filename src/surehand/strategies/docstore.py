@@ -8,7 +8,7 @@ import re
 from ..core.messages import Call, Message, finished_calls
 from ..core.model import Reply, Request
 from ..core.values import as_text, jsonable
-from ..core.words import terms
+from ..support.words import terms
 from . import text
 from .actions import Action, Finish, Generate
 

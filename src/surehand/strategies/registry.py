@@ -4,7 +4,7 @@ import functools
 from collections.abc import Mapping
 from pkgutil import resolve_name
 
-from ..core.errors import UsageError, suggest
+from ..support.errors import UsageError, suggest
 from .actions import Strategy
 
 NAMES = {

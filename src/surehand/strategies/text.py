@@ -9,12 +9,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from string import Template
 
-from ..core.errors import UsageError
 from ..core.messages import Call, Message, current_turn, files_of, finished_calls
 from ..core.model import Reply, Request
 from ..core.tools import Tool
-from ..core.words import is_chinese
 from ..formats.grammar import json_rules, with_files
+from ..support.errors import UsageError
+from ..support.words import is_chinese
 from .actions import Finish
 from .prompts import PROMPTS
 

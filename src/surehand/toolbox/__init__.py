@@ -1,6 +1,6 @@
 """The built-in tools. Each area lists its own, and none is imported until it is loaded."""
 
-from ..core.registry import Alias, Listing
+from ..bridges.registry import Alias, Listing
 from .documents.catalogue import CATALOGUE as DOCUMENTS
 from .local.catalogue import CATALOGUE as LOCAL
 from .media.catalogue import CATALOGUE as MEDIA

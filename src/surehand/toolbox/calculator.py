@@ -9,8 +9,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-from ..core.errors import ToolError
 from ..core.tools import tool
+from ..support.errors import ToolError
 
 MAX_LENGTH = 500
 MAX_BITS = 4000  # about 1,200 digits

@@ -4,8 +4,8 @@ import functools
 import zoneinfo
 from datetime import datetime
 
-from ..core.errors import ToolError
 from ..core.tools import tool
+from ..support.errors import ToolError
 
 _UNLISTED = {
     "beijing": "Asia/Shanghai",

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from typing import Literal
 
-from ..core.errors import ToolError, UsageError
 from ..core.tools import tool
+from ..support.errors import ToolError, UsageError
 
 
 def make_phone_location(region: str = "CN", language: Literal["en", "zh"] = "en") -> Callable[..., dict[str, str]]:

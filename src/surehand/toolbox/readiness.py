@@ -1,7 +1,7 @@
 """Whether a tool in the catalogue can work on this computer."""
 
-from ..core import registry
-from ..core.registry import Listing
+from ..bridges import registry
+from ..bridges.registry import Listing
 
 
 def lacks(name: str) -> list[str]:

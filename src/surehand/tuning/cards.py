@@ -7,8 +7,8 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..core.schema import alternatives
 from ..core.tools import Tool
+from ..support.schema import alternatives
 from .teacher import Teacher
 from .wording import TASKS
 

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from ..core.errors import UsageError
 from ..core.messages import Call, Message
 from ..core.tools import Tool
+from ..support.errors import UsageError
 from .cards import words
 from .kinds import SHARES, first_call
 from .phrases import other_values, routes, write_phrasebook

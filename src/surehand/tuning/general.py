@@ -10,8 +10,8 @@ from ..core.messages import Call, Message, current_turn
 from ..core.openai import ERROR
 from ..core.tools import Tool
 from ..core.values import as_text
-from ..core.words import is_chinese
 from ..policy import guard
+from ..support.words import is_chinese
 from . import mistakes
 from .packs import Lesson, Pack
 from .rows import Row

@@ -8,13 +8,13 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-from ..core.extras import require
-from ..core.files import atomic, explain_disk_errors
 from ..formats import compact
 from ..models.weights import adapters
 from ..models.weights.families import family_of, head_size, read_json
 from ..models.weights.library import fetch
 from ..models.weights.safetensors import list_tensors
+from ..support.extras import require
+from ..support.files import atomic, explain_disk_errors
 
 SCALE = 2  # LoRA's alpha over its rank
 _STORED = gguf.GGMLQuantizationType.BF16  # with float16, llama.cpp would overflow on a model's largest activations

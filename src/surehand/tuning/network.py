@@ -9,8 +9,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import ModelError
-from ..core.extras import require
+from ..support.errors import ModelError
+from ..support.extras import require
 from .lora import SCALE
 from .packs import Pack
 

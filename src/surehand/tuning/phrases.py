@@ -9,8 +9,8 @@ from typing import Any
 
 from ..core.messages import Call
 from ..core.values import as_text
-from ..core.words import is_chinese, terms
 from ..policy.identifiers import mentions
+from ..support.words import is_chinese, terms
 from .cards import Card, Parameter, label, words
 from .readback import NOTHING, ReadBack
 from .teacher import Teacher

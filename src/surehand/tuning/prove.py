@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from ..agent import Agent
-from ..core.errors import ToolError
 from ..core.messages import Call, Message, current_turn, finished_calls
 from ..core.model import Model
 from ..core.tools import Tool
 from ..core.values import as_text
-from ..core.words import terms
 from ..evals.cases import Case, Expected
 from ..evals.report import write_report
 from ..evals.results import Attempt, Result, Task, evaluate
 from ..evals.suites import raise_outage, transcript
 from ..evals.summary import compare
+from ..support.errors import ToolError
+from ..support.words import terms
 from .cards import required_parameters
 from .data import one_parameter_tool
 from .progress import counter

@@ -5,8 +5,8 @@ from typing import Any
 
 from ..core.tools import Tool
 from ..core.values import as_text
-from ..core.words import terms
 from ..policy.ranking import Ranking
+from ..support.words import terms
 from .cards import Parameter, label, summary
 from .teacher import Teacher
 from .values import leaves

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import UsageError, suggest
 from ..core.events import Decided, Outcome, Said
-from ..core.files import atomic, explain_disk_errors, read_text
 from ..core.messages import Call, Message
 from ..core.openai import from_openai, to_openai
 from ..core.run import Run
 from ..core.tools import Context, Tool
 from ..store import Store
+from ..support.errors import UsageError, suggest
+from ..support.files import atomic, explain_disk_errors, read_text
 
 _XLAM_TYPES = {"str": "string", "int": "integer", "float": "number", "bool": "boolean", "dict": "object"}
 _XLAM_TYPES |= dict.fromkeys(["list", "tuple", "set"], "array")

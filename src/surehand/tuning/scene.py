@@ -9,7 +9,7 @@ from typing import Any
 from ..core.messages import Call, Message
 from ..core.openai import ERROR
 from ..core.values import as_text, result_text
-from ..core.words import is_chinese
+from ..support.words import is_chinese
 from .cards import label
 from .phrases import Phrasebook, Route, slots
 from .values import codes_in, fill, jitter, leaves, like, offered, swap

@@ -3,11 +3,11 @@
 import shutil
 from pathlib import Path
 
-from ..core.extras import require
-from ..core.files import explain_disk_errors, require_space
 from ..models import EmbeddedModel
 from ..models.weights import adapters
 from ..models.weights.convert import convert
+from ..support.extras import require
+from ..support.files import explain_disk_errors, require_space
 from .ollama import modelfile
 from .rows import write_text
 from .tokens import CONTEXT

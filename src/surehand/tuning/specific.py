@@ -4,7 +4,7 @@ import logging
 import random
 from collections.abc import Sequence
 
-from ..core.errors import UsageError
+from ..support.errors import UsageError
 from .general import course as general_course
 from .packs import Pack
 from .rows import Row

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ..core.files import read_text
+from ..support.files import read_text
 
 _SECRET = re.compile("key|token|secret|pass|pwd|auth|credential|pin", re.IGNORECASE)
 

@@ -8,10 +8,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ..core.files import explain_disk_errors
 from ..core.messages import Message
 from ..core.model import Model, Request, whole_reply
-from ..core.threads import wait
+from ..support.files import explain_disk_errors
+from ..support.threads import wait
 from .progress import counter
 
 _MARKER = re.compile(r"^\s*(?:\d+[.)、]\s+|[-*•]\s+)?[\"“]?|[\"”]?\s*$")

@@ -9,11 +9,11 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from ..core.errors import UsageError
-from ..core.extras import require
-from ..core.files import atomic, explain_disk_errors
 from ..formats import compact
 from ..models.weights.library import fetch
+from ..support.errors import UsageError
+from ..support.extras import require
+from ..support.files import atomic, explain_disk_errors
 from . import lora
 from .packs import Pack
 from .progress import counter

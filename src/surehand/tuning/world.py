@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..agent.toolset import Toolset
-from ..core.errors import ToolError, UsageError, suggest
 from ..core.messages import Call, came_to_nothing, finished_calls
-from ..core.threads import wait
 from ..core.tools import Context
 from ..core.values import as_text, shown
 from ..policy.identifiers import is_identifier
+from ..support.errors import ToolError, UsageError, suggest
+from ..support.threads import wait
 from .cards import Card, Parameter, label, make_cards, words
 from .rows import Row
 from .teacher import Teacher

@@ -13,12 +13,12 @@ from typing import Any
 
 import typing_extensions
 
-from ..core.errors import UsageError
-from ..core.files import read_text
 from ..core.messages import Call, Message
 from ..core.openai import ERROR
 from ..core.tools import Tool, tool
 from ..core.values import result_text
+from ..support.errors import UsageError
+from ..support.files import read_text
 from .rows import Label, Row, check
 
 FOLDER = Path(__file__).with_name("worlds")

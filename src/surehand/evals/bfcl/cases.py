@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ...core.errors import UsageError
 from ...core.messages import Call
-from ...core.schema import Schema, map_children
 from ...core.tools import Tool
+from ...support.errors import UsageError
+from ...support.schema import Schema, map_children
 from .package import root
 
 _TYPES = {"dict": "object", "float": "number", "tuple": "array"}

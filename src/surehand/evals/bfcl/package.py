@@ -9,9 +9,9 @@ from collections import defaultdict
 from pathlib import Path
 from types import ModuleType, SimpleNamespace
 
-from ...core.errors import UsageError
-from ...core.files import explain_disk_errors, home
-from ...core.packages import download_package
+from ...support.errors import UsageError
+from ...support.files import explain_disk_errors, home
+from ...support.packages import download_package
 
 VERSION = "2026.3.23"
 SHA256 = "3bb6dfa5f0c68ad403c9ec50b00db2bb3b4cc9b38ab1ff33f48fe30d853d3a0a"  # we run code from this wheel

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from ...core.errors import ContextOverflow, ToolError, UsageError
 from ...core.messages import Call, Message
 from ...core.model import Model, Request, whole_reply
-from ...core.threads import wait
 from ...core.tools import Context, Tool
+from ...support.errors import ContextOverflow, ToolError, UsageError
+from ...support.threads import wait
 from ..results import Attempt
 from .cases import Case, make_tools, record
 from .package import load

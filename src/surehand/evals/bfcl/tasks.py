@@ -4,8 +4,8 @@ import functools
 from collections.abc import Sequence
 from typing import Literal
 
-from ...core.errors import UsageError, suggest
 from ...core.model import Model
+from ...support.errors import UsageError, suggest
 from ..results import Task
 from . import multi, single
 from .cases import read_cases

@@ -14,8 +14,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.errors import ModelError
-from ...core.threads import Stopped, checkpoint, stopping
+from ...support.errors import ModelError
+from ...support.threads import Stopped, checkpoint, stopping
 from . import llama
 from .machine import prefer_huge_pages
 from .vocabulary import LlamaVocabulary, Vocabulary

@@ -10,8 +10,8 @@ import tempfile
 from collections.abc import Sequence
 from pathlib import Path
 
-from ...core.errors import ModelError
-from ...core.packages import download_package
+from ...support.errors import ModelError
+from ...support.packages import download_package
 from .llama import BUILD, native_folder
 from .machine import default_threads
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.errors import ModelError
+from ...support.errors import ModelError
 from .backend import MAX_OUTPUTS, Logits
 from .engine import MAX_SPAN, Engine
 

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from ...core.messages import Message
 from ...core.tools import Tool
 from ...core.values import as_text
-from ...core.words import terms
+from ...support.words import terms
 
 _WORD = r"[A-Za-z0-9]+(?:[-_.@:/][A-Za-z0-9]+)*"
 _REST = re.compile(r"[A-Za-z0-9]*(?:[-_.@:/][A-Za-z0-9]+)*")

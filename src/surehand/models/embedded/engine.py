@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core.threads import checkpoint
+from ...support.threads import checkpoint
 from .backend import Backend, Full, Logits, Piece
 
 MAX_SPAN = 64

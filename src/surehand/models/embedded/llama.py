@@ -13,8 +13,8 @@ from collections import deque
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import ModelError
-from ...core.files import home
+from ...support.errors import ModelError
+from ...support.files import home
 
 BUILD = "2026.10.11549"
 P, I32, I64, SIZE, BOOL, TEXT = c.c_void_p, c.c_int32, c.c_int64, c.c_size_t, c.c_bool, c.c_char_p

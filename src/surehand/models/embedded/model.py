@@ -8,11 +8,11 @@ from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ...core.errors import UsageError
 from ...core.events import Notice
 from ...core.messages import Message
 from ...core.model import Model, Reply, Request
-from ...core.threads import Worker
+from ...support.errors import UsageError
+from ...support.threads import Worker
 
 if TYPE_CHECKING:
     from ..weights.adapters import Training

@@ -11,7 +11,7 @@ import zlib
 from contextlib import suppress
 from pathlib import Path
 
-from ...core.files import home
+from ...support.files import home
 from . import llama
 from .engine import Engine
 

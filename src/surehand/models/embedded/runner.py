@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.errors import ContextOverflow
 from ...core.events import Notice, Usage
 from ...core.messages import Call, Message
 from ...core.model import Reply, Request
 from ...formats.template import CHATML, Renderer
 from ...policy.shortlist import shortlist
+from ...support.errors import ContextOverflow
 from ..weights.adapters import Training
 from .checks import Checks
 from .decoder import Decoder, Sampling, softmax

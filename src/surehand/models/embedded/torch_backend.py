@@ -8,8 +8,8 @@ from typing import Any
 
 from llguidance import LLTokenizer, TokenizerWrapper
 
-from ...core.errors import ModelError
-from ...core.extras import require
+from ...support.errors import ModelError
+from ...support.extras import require
 from .backend import MAX_OUTPUTS, Logits, Piece
 from .vocabulary import ADDED, CONTROL, UNUSABLE, Vocabulary
 

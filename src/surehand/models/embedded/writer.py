@@ -9,14 +9,14 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from llguidance import LLMatcher
 
-from ...core.errors import ModelError
 from ...core.messages import Call, current_turn, files_of
 from ...core.model import Request
-from ...core.schema import Schema
 from ...core.tools import Tool
 from ...formats.compact import NOTE
 from ...formats.grammar import json_rules, literal, with_files
 from ...formats.profiles import Interpreter, Profile
+from ...support.errors import ModelError
+from ...support.schema import Schema
 from .decoder import Cut, Decoder, Draft, softmax
 from .drafts import Sources, likely_tool
 

@@ -7,14 +7,14 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
-from ...core.errors import ModelError
 from ...core.events import Notice
 from ...core.model import Reply, Request
 from ...core.values import clean
-from ...core.words import estimate_tokens
 from ...formats.dialects import make_call
 from ...formats.lenient import Unreadable
 from ...formats.reader import Gate, read_reply
+from ...support.errors import ModelError
+from ...support.words import estimate_tokens
 from .discovery import Server, unknown_model, wrong_path
 from .transport import ServerError, Transport
 from .wire import Collector, aliases, make_body

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from ...core.errors import ModelError
 from ...core.model import Model
+from ...support.errors import ModelError
 from .transport import Transport
 
 

@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
 from urllib.parse import unquote, urlsplit
 
-from ...core.errors import UsageError
 from ...core.events import Notice
 from ...core.messages import Message
 from ...core.model import Model, Reply, Request
 from ...formats.compact import date_line
+from ...support.errors import UsageError
 from .key import EnvironmentKey
 
 if TYPE_CHECKING:

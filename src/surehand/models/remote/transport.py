@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from ...core.content import LOOPBACK
-from ...core.errors import ContextOverflow, ModelError
+from ...support.content import LOOPBACK
+from ...support.errors import ContextOverflow, ModelError
 
 BACKOFF = 0.5  # seconds, doubled at each retry
 MAX_BYTES = 64_000_000  # in one reply

@@ -10,10 +10,10 @@ from ...core.events import Usage
 from ...core.media import Image
 from ...core.messages import files_of
 from ...core.model import Request
-from ...core.schema import Schema, map_children
 from ...core.tools import Tool
 from ...formats.chat import plain_turns
 from ...formats.profiles import PROMPTED
+from ...support.schema import Schema, map_children
 from .discovery import Server
 
 MAX_IMAGES = 4

@@ -5,8 +5,8 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core.errors import UsageError
 from ...formats import compact
+from ...support.errors import UsageError
 from ..embedded.header import read_header
 
 SHIPPED = Path(__file__).with_name("general")

@@ -8,9 +8,9 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.errors import ModelError
-from ...core.files import atomic, explain_disk_errors, require_space
-from ...core.threads import checkpoint
+from ...support.errors import ModelError
+from ...support.files import atomic, explain_disk_errors, require_space
+from ...support.threads import checkpoint
 from ..embedded.llama import ggml
 from .families import family_of, head_size, read_json, rope_factors, write_shape, write_vocabulary
 from .progress import progress

@@ -9,7 +9,7 @@ import gguf
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.errors import ModelError
+from ...support.errors import ModelError
 
 
 @dataclass(frozen=True)

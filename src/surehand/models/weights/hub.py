@@ -12,9 +12,9 @@ from urllib.parse import quote
 
 import httpx
 
-from ...core.errors import ModelError
-from ...core.files import explain_disk_errors, require_space
-from ...core.threads import checkpoint
+from ...support.errors import ModelError
+from ...support.files import explain_disk_errors, require_space
+from ...support.threads import checkpoint
 from .progress import progress
 
 ATTEMPTS = 4  # in a row without progress

@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ...core.errors import ModelError, UsageError, suggest
-from ...core.files import atomic, explain_disk_errors, home
-from ...core.threads import checkpoint
+from ...support.errors import ModelError, UsageError, suggest
+from ...support.files import atomic, explain_disk_errors, home
+from ...support.threads import checkpoint
 from .presets import DEFAULTS, PRESETS
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.errors import ModelError
+from ...support.errors import ModelError
 
 _STORAGE = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 

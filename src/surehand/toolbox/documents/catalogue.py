@@ -1,6 +1,6 @@
 """The names of this area."""
 
-from ...core.registry import Alias, Listing
+from ...bridges.registry import Alias, Listing
 
 _READERS = ("docx", "lxml", "openpyxl", "pptx", "pypdfium2", "xlrd")
 _MODULES = (*_READERS, "onnx", "onnxruntime", "snowballstemmer", "tokenizers")

@@ -9,8 +9,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from ...core import media_files
-from ...core.folders import data_folder
+from ...support import media_files
+from ...support.folders import data_folder
 from . import index
 from .embedding import Embedder
 from .indexing import Stamps, embed_new, read_changes, scan, stamp, stored

@@ -10,10 +10,10 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from ...core.errors import ModelError, SurehandError
-from ...core.extras import require
-from ...core.files import atomic, explain_disk_errors
 from ...models.weights import hub
+from ...support.errors import ModelError, SurehandError
+from ...support.extras import require
+from ...support.files import atomic, explain_disk_errors
 from .modernbert import MAX_TOKENS, convert
 
 DEFAULT = "ibm-granite/granite-embedding-97m-multilingual-r2"

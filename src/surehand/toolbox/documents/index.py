@@ -10,8 +10,8 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from ...core.errors import ToolError
-from ...core.folders import make_private, restrict
+from ...support.errors import ToolError
+from ...support.folders import make_private, restrict
 from .keywords import terms
 from .passages import Passage
 

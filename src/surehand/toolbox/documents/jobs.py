@@ -10,7 +10,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from ...core.threads import Stopped
+from ...support.threads import Stopped
 
 _ending = threading.Event()
 

@@ -4,7 +4,7 @@ import functools
 import re
 import unicodedata
 
-from ...core.extras import require
+from ...support.extras import require
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0002ffff"
 _WORD = re.compile(rf"[{_UNSPACED}]+(?:\n[{_UNSPACED}]+)*|\d+(?:,\d\d\d)+(?!\d)|\d+|[^\W\d_{_UNSPACED}]+")

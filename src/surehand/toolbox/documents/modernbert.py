@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.extras import require
 from ...models.weights.safetensors import list_tensors
+from ...support.extras import require
 
 MAX_TOKENS = 512
 _FUSED = ("DynamicQuantizeMatMul", "MultiHeadAttention", "RotaryEmbedding", "QuickGelu")  # ONNX Runtime's own

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import ToolError, UsageError
-from ...core.files import home
 from ...core.tools import Context, tool
 from ...core.values import clean
+from ...support.errors import ToolError, UsageError
+from ...support.files import home
 from . import index
 from .collection import Collection, collection_for, embedder_for
 from .embedding import DEFAULT

@@ -1,6 +1,6 @@
 """The names of this area."""
 
-from ...core.registry import Alias, Listing
+from ...bridges.registry import Alias, Listing
 
 _HERE = "surehand.toolbox.local"
 _FILES = ("list_files", "read_file", "search_files", "write_file", "copy_file", "move_file", "delete_file")

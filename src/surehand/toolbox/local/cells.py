@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from ...core.errors import ToolError
+from ...support.errors import ToolError
 
 MAX_LENGTH = 50_000
 _USUAL = {"pd": "pandas", "np": "numpy", "plt": "matplotlib.pyplot"} | {

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from ...core.errors import ToolError, UsageError
-from ...core.files import atomic, read_text
-from ...core.text import NotText
 from ...core.tools import tool
+from ...support.errors import ToolError, UsageError
+from ...support.files import atomic, read_text
+from ...support.text import NotText
 from . import saving
 from .folder import Folder, Where, explained
 from .saving import Style

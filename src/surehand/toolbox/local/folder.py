@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from ...core import media_files
-from ...core.errors import ToolError, UsageError
-from ...core.files import home
-from ...core.folders import data_folder
+from ...support import media_files
+from ...support.errors import ToolError, UsageError
+from ...support.files import home
+from ...support.folders import data_folder
 
 Where = str | os.PathLike[str] | None
 _HIDDEN = (".*", "*.env", "*.pem", "*.key", "*.p12", "*.pfx", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")

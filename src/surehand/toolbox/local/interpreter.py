@@ -15,8 +15,8 @@ from pathlib import Path
 
 import pydantic
 
-from ...core.errors import ToolError
 from ...core.media import File, attach
+from ...support.errors import ToolError
 from . import isolation as sandbox
 from .cells import Cell, prepare
 from .guest.folder import MAX_BYTES, MAX_FILES

@@ -15,8 +15,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
 
-from ...core.errors import UsageError
-from ...core.extras import install_command, require
+from ...support.errors import UsageError
+from ...support.extras import install_command, require
 from . import seccomp
 from .guest.decoding import DECODER
 

@@ -10,12 +10,12 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Annotated, TypeVar
 
-from ...core.errors import ToolError
 from ...core.messages import Message
 from ...core.model import Model, Request, whole_reply
-from ...core.threads import wait
 from ...core.tools import Context, tool
 from ...models import resolve_model
+from ...support.errors import ToolError
+from ...support.threads import wait
 from ..calculator import calculator
 from .cells import unfence
 from .interpreter import Interpreter

@@ -14,7 +14,7 @@ from dataclasses import dataclass
 
 import psutil
 
-from ...core.errors import UsageError
+from ...support.errors import UsageError
 
 MAX_TASKS = 128  # processes and threads
 MAX_PRINTED = 4 << 20  # bytes in one call

@@ -10,9 +10,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from ...core.errors import ToolError
-from ...core.files import atomic
-from ...core.text import decode
+from ...support.errors import ToolError
+from ...support.files import atomic
+from ...support.text import decode
 
 _LINE_END = re.compile(r"(\r\n|\r|\n)")
 _MARKS = {  # UTF-32's mark begins with UTF-16's, so it comes first

@@ -12,10 +12,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from ...core.errors import ToolError, UsageError
 from ...core.media import File
 from ...core.tools import Context, tool
 from ...core.values import as_text
+from ...support.errors import ToolError, UsageError
 from .cells import unfence
 from .process import require_positive
 from .schema import describe

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Literal
 
-from ...core.errors import ToolError, UsageError
 from ...core.tools import Context, tool
+from ...support.errors import ToolError, UsageError
 from . import isolation as sandbox
 from .cells import unfence
 from .folder import Folder, Where

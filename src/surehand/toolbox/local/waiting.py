@@ -4,8 +4,8 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 
-from ...core.errors import ToolError, UsageError
 from ...core.tools import Context, Tool, tool
+from ...support.errors import ToolError, UsageError
 from .process import require_positive
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...core import pictures
 from ...core.media import Image
+from ...support import pictures
 
 _COLOURS = ("#1b66c9", "#d7263d", "#148a4b", "#8a2be2", "#c25e00", "#00838f", "#c2187f", "#5d6b00")
 

@@ -1,6 +1,6 @@
 """The names of this area. The aliases are AgentLego's names."""
 
-from ...core.registry import Alias, Listing
+from ...bridges.registry import Alias, Listing
 
 _TORCH = ("torch", "transformers")
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from ...core.errors import ToolError
 from ...core.media import Image
 from ...core.tools import tool
+from ...support.errors import ToolError
 from . import detr
 from .boxes import Box, Detections, draw, read_boxes
 from .pool import POOL, TIMEOUT

@@ -5,7 +5,7 @@ They name timm's ResNet, which needs torchvision. The two networks differ only i
 
 from typing import Any
 
-from ...core.errors import ModelError
+from ...support.errors import ModelError
 
 _DEPTHS = {"resnet50": [3, 4, 6, 3], "resnet101": [3, 4, 23, 3]}
 

@@ -7,10 +7,10 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ...core.errors import ToolError, UsageError
-from ...core.extras import require
 from ...core.media import Image
 from ...core.tools import tool
+from ...support.errors import ToolError, UsageError
+from ...support.extras import require
 from .pool import TIMEOUT
 from .runtimes import pipeline
 from .server import Server, is_url, refuse_unused

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from ...core.extras import require
 from ...core.media import Image
 from ...core.tools import tool
+from ...support.extras import require
 from .pool import POOL, TIMEOUT
 from .runtimes import locate, onnx_device
 

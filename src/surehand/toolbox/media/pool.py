@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from ...core.errors import ModelError, SurehandError, UsageError
+from ...support.errors import ModelError, SurehandError, UsageError
 
 TIMEOUT = 1800  # seconds for a call; the first one includes the download
 

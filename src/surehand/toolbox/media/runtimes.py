@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
-from ...core.errors import UsageError
-from ...core.extras import require
+from ...support.errors import UsageError
+from ...support.extras import require
 from .pool import POOL
 
 _importing = threading.Lock()  # these libraries cannot be imported by two threads at once

@@ -6,8 +6,8 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from ...core.content import LOOPBACK
-from ...core.errors import ToolError, UsageError
+from ...support.content import LOOPBACK
+from ...support.errors import ToolError, UsageError
 
 MAX_BYTES = 64_000_000
 

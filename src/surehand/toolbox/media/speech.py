@@ -8,10 +8,10 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from ...core.errors import ToolError, UsageError
-from ...core.extras import require
 from ...core.media import Audio
 from ...core.tools import tool
+from ...support.errors import ToolError, UsageError
+from ...support.extras import require
 from .pool import POOL, TIMEOUT
 from .runtimes import locate, onnx_device, pipeline
 

@@ -5,9 +5,9 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from ...core.errors import ToolError, UsageError
-from ...core.extras import require
 from ...core.tools import tool
+from ...support.errors import ToolError, UsageError
+from ...support.extras import require
 from .fetch import TIMEOUT, UNSURE
 from .options import also
 from .service import Service, required, setting

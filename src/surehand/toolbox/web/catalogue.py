@@ -1,6 +1,6 @@
 """The names of this area."""
 
-from ...core.registry import Alias, Listing
+from ...bridges.registry import Alias, Listing
 from ...core.tools import Exposure
 
 _METHODS = ("get", "post", "put", "patch", "delete")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from ...core.errors import ToolError
+from ...support.errors import ToolError
 from .service import Service, Session, message_in
 from .text import clip, filled, plain
 

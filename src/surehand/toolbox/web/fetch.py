@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 import httpx
 
-from ...core.errors import ToolError, UsageError
+from ...support.errors import ToolError, UsageError
 from . import wire
 from .guard import Guard
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from ...core.errors import ToolError
 from ...core.tools import tool
+from ...support.errors import ToolError
 from .options import Text, also
 from .pages import secrets_in
 from .service import Service, message_in

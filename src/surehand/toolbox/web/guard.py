@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import httpx
 
-from ...core.errors import ToolError, UsageError
+from ...support.errors import ToolError, UsageError
 
 Address = ipaddress.IPv4Address | ipaddress.IPv6Address
 _CARRY_IPV4 = [ipaddress.IPv6Network(prefix) for prefix in ("::ffff:0:0/96", "64:ff9b::/96")]  # mapped, NAT64

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from ...core.errors import ToolError
 from ...core.tools import tool
-from ...core.words import is_chinese
+from ...support.errors import ToolError
+from ...support.words import is_chinese
 from .fetch import web_url
 from .options import Text, also, check_count
 from .service import Service, setting

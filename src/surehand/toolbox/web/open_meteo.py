@@ -3,9 +3,9 @@
 import re
 from typing import Any
 
-from ...core.words import is_chinese
+from ...support.words import is_chinese
 from .service import Service, Session
-from .stations import Report, no_place
+from .weather_providers import Report, no_place
 
 GEOCODING = Service("Open-Meteo", "https://geocoding-api.open-meteo.com/v1/search")
 FORECAST = Service("Open-Meteo", "https://api.open-meteo.com/v1/forecast")

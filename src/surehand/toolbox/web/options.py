@@ -7,7 +7,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
-from ...core.errors import UsageError, suggest
+from ...support.errors import UsageError, suggest
 
 T = TypeVar("T")
 Factory = Callable[..., Any]

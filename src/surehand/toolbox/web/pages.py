@@ -10,9 +10,9 @@ from typing import Any
 
 import httpx
 
-from ...core.errors import ToolError, UsageError
-from ...core.extras import require
 from ...core.tools import tool
+from ...support.errors import ToolError, UsageError
+from ...support.extras import require
 from .fetch import TIMEOUT, UNSURE, configured_url, fetch, retry_after, same_site, web_url
 from .guard import Guard
 from .options import Text

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 from xml.etree.ElementTree import Element
 
-from ...core.errors import ToolError
 from ...core.tools import tool
+from ...support.errors import ToolError
 from .options import Text, also, check_count
 from .service import Service
 from .text import clip, filled, some

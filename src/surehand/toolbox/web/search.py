@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ...core.errors import ToolError
-from ...core.extras import require
 from ...core.tools import tool
-from ...core.words import is_chinese
+from ...support.errors import ToolError
+from ...support.extras import require
+from ...support.words import is_chinese
 from .engines import ENGINES, Hits, Options, hits
 from .fetch import TIMEOUT, configured_url
 from .options import Text, also, check_count, choose, used_by

@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 
 import httpx
 
-from ...core.errors import SurehandError, ToolError
+from ...support.errors import SurehandError, ToolError
 from .fetch import UNSURE, configured_url, fetch, retry_after, same_site
 from .text import clip, hide, reply_text
 

@@ -6,8 +6,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ...core.errors import ToolError
 from ...core.tools import tool
+from ...support.errors import ToolError
 from .options import Text
 from .service import Service, required
 

@@ -8,8 +8,8 @@ from urllib.parse import quote, quote_plus
 
 import httpx
 
-from ...core.errors import ToolError
-from ...core.text import NotText, decode
+from ...support.errors import ToolError
+from ...support.text import NotText, decode
 
 _CHARSET = re.compile(rb"""(?:charset|encoding) ?= ?["']?([\w-]{2,20})""", re.IGNORECASE)
 

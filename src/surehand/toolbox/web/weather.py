@@ -8,7 +8,7 @@ from pydantic import Field
 from ...core.tools import tool
 from .open_meteo import FORECAST, GEOCODING, open_meteo
 from .options import Text, also, choose, used_by
-from .stations import STATIONS, Report
+from .weather_providers import STATIONS, Report
 
 
 @used_by(

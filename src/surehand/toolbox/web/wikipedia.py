@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from ...core.errors import UsageError
 from ...core.tools import tool
-from ...core.words import is_chinese
+from ...support.errors import UsageError
+from ...support.words import is_chinese
 from .fetch import USER_AGENT
 from .options import Text, also, check_count
 from .service import Service, setting

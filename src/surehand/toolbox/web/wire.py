@@ -17,8 +17,8 @@ from typing import Any, TypeVar, cast
 
 import httpx
 
-from ...core.content import LOOPBACK
-from ...core.errors import UsageError
+from ...support.content import LOOPBACK
+from ...support.errors import UsageError
 from .guard import Guard
 
 T = TypeVar("T")

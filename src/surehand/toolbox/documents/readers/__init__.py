@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from ....core.errors import UsageError
+from ....support.errors import UsageError
 from . import office, pdf, sheets, text, web
 from .blocks import Block, Unreadable
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ....core.extras import require
+from ....support.extras import require
 from .blocks import Block, Unreadable, heading, in_sections, table
 
 MAX_UNPACKED, MAX_XML = 1000, 100  # megabytes

@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from ....core.extras import require
+from ....support.extras import require
 from .blocks import Block, Unreadable
 
 _PDFIUM = threading.RLock()  # it is not thread-safe, even across documents

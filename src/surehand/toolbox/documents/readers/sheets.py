@@ -9,7 +9,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from ....core.extras import require
+from ....support.extras import require
 from .blocks import Block, Unreadable, table
 from .office import MAX_UNPACKED, checked
 from .text import check_size, lines, read_text

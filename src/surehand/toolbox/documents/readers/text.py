@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from ....core.text import NotText, decode, unix_lines
+from ....support.text import NotText, decode, unix_lines
 from .blocks import Block, Unreadable, heading, in_sections, table
 
 MAX_TEXT = 50  # megabytes

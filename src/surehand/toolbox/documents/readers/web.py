@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ....core.extras import require
+from ....support.extras import require
 from .blocks import Block, Unreadable, heading, in_sections, squeeze, table
 from .text import read_text
 

@@ -5,7 +5,7 @@ import importlib.util
 from pathlib import Path
 from typing import Any
 
-DECODER = Path(__file__).parents[3] / "core" / "text.py"
+DECODER = Path(__file__).parents[3] / "support" / "text.py"
 
 
 @functools.cache

@@ -11,8 +11,8 @@ import pytest
 from PIL import Image as Pillow
 
 from surehand import Audio, File, Image, UsageError
-from surehand.core import content, sounds
 from surehand.core.media import attach
+from surehand.support import content, sounds
 
 RED, GREEN, BLUE, WHITE = (220, 30, 30), (30, 200, 30), (30, 30, 220), (255, 255, 255)
 

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from statistics import mode
 from typing import Any
 
-from ...core.errors import ToolError
-from ...core.words import is_chinese
+from ...support.errors import ToolError
+from ...support.words import is_chinese
 from .service import Service, Session
 from .text import filled
 

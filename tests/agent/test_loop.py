@@ -7,9 +7,9 @@ import pytest
 from pydantic import BaseModel
 
 from surehand import Agent, Call, Context, UsageError, tool
-from surehand.core.errors import ContextOverflow
 from surehand.events import Compacted, Ended, Notice, Text
 from surehand.models import Model, Reply, ScriptedModel
+from surehand.support.errors import ContextOverflow
 
 
 @tool(effects="read")

@@ -12,9 +12,9 @@ from pydantic import BaseModel
 from serving import serving
 
 from surehand import Agent, Call, Tool
-from surehand.core.errors import ContextOverflow
 from surehand.models import Model, ScriptedModel
 from surehand.server import create_app
+from surehand.support.errors import ContextOverflow
 
 
 def weather(city: str, days: int = 1):

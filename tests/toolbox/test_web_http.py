@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import pytest
 
 from surehand import ToolError, UsageError, load_tool
-from surehand.core.registry import catalogue
+from surehand.bridges.registry import catalogue
 from surehand.toolbox.web import fetch, service, wire
 
 

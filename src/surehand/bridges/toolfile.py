@@ -8,10 +8,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from .errors import UsageError
-from .files import read_text
-from .toolkits import offered
-from .tools import MARK
+from ..core.toolkits import offered
+from ..core.tools import MARK
+from ..support.errors import UsageError
+from ..support.files import read_text
 
 
 def load_file(path: Path, is_tool: Callable[[Any], object] = lambda _: False) -> list[Any]:

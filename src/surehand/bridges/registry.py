@@ -14,9 +14,9 @@ from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from typing import Any
 
-from .errors import UsageError, suggest
-from .extras import install_command
-from .tools import MARK, Exposure, Tool
+from ..core.tools import MARK, Exposure, Tool
+from ..support.errors import UsageError, suggest
+from ..support.extras import install_command
 
 
 @dataclass(frozen=True)

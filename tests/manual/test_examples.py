@@ -15,17 +15,17 @@ import httpx
 import pytest
 from PIL import Image as Pillow
 from serving import serving
-from test_tuning_data import remote_teacher
-from test_web_http import site  # noqa: F401
-from test_web_weather import open_meteo
 from tiny import write_checkpoint
+from toolbox.test_web_http import site  # noqa: F401
+from toolbox.test_web_weather import open_meteo
+from tuning.test_tuning_data import remote_teacher
 
 import surehand
 from surehand import Call
 from surehand.cli import main
 from surehand.models import ScriptedModel
 
-EXAMPLES = Path(__file__).parent.parent / "examples"
+EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
 @pytest.fixture

@@ -9,10 +9,10 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from .extras import require
-from .messages import Call
-from .tools import Tool
-from .values import jsonable
+from ..core.messages import Call
+from ..core.tools import Tool
+from ..core.values import jsonable
+from ..support.extras import require
 
 LIMITS = {"max_feed_duration_secs": 5, "max_memory": 256_000_000}
 MAX_OUTPUT = 100_000  # characters

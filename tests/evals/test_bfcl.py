@@ -10,11 +10,11 @@ from types import SimpleNamespace
 import pytest
 
 from surehand import SurehandError
-from surehand.core.errors import ContextOverflow, ModelError, UsageError
 from surehand.core.messages import Call
 from surehand.core.model import Reply
 from surehand.evals.bfcl import DEFAULT_CATEGORIES, make_tasks, package
 from surehand.models.scripted import ScriptedModel
+from surehand.support.errors import ContextOverflow, ModelError, UsageError
 
 PROPERTIES = {
     "litres": {"type": "float"},

@@ -4,10 +4,10 @@ from pathlib import Path
 import pytest
 
 from surehand import tool_names
+from surehand.bridges import registry
+from surehand.bridges.registry import Alias, Listing
 from surehand.cli import main
 from surehand.cli import tools as command
-from surehand.core import registry
-from surehand.core.registry import Alias, Listing
 
 OWN = '''
 from surehand import File, tool
@@ -107,7 +107,7 @@ def test_mistakes(call, words, status, advice):
 def test_the_reference_is_current(call, monkeypatch):
     monkeypatch.setenv("SUREHAND_SQL", "mine.db")
     assert call("reference", "--out", "page.md") == (0, "")
-    page = Path(__file__).parent.parent / "docs" / "tool-reference.md"
+    page = Path(__file__).parents[2] / "docs" / "tool-reference.md"
     assert page.read_text("utf-8") == Path("page.md").read_text("utf-8"), (
         "Run: surehand tools reference --out docs/tool-reference.md"
     )

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, unquote_plus
 
 import pytest
-from test_web_http import silent, site  # noqa: F401
+from toolbox.test_web_http import silent, site  # noqa: F401
 
 from surehand import Agent, Call, ToolError, UsageError, load_tool
-from surehand.core.registry import Alias
+from surehand.bridges.registry import Alias
 from surehand.models import ScriptedModel
 from surehand.toolbox.web.catalogue import CATALOGUE
 

@@ -16,7 +16,7 @@ import pytest
 from PIL import Image as Pillow
 
 from surehand import Agent, Audio, Call, Context, Image, ModelError, ToolError, UsageError, load_tool
-from surehand.core.registry import Alias
+from surehand.bridges.registry import Alias
 from surehand.models import ScriptedModel
 from surehand.toolbox.media import speech
 from surehand.toolbox.media.boxes import Detections, read_boxes
@@ -125,7 +125,7 @@ def test_long_speech_is_cut_without_loss(text):
 
 
 def test_the_documented_tool_feeds_its_picture_to_the_next():
-    page = (Path(__file__).parent.parent / "docs" / "media.md").read_text("utf-8")
+    page = (Path(__file__).parents[2] / "docs" / "media.md").read_text("utf-8")
     code, scope = re.search(r"## Your own tool.*?```python\n(.*?)```", page, re.DOTALL)[1], {}
     exec(code, scope)
     assert len(code.splitlines()) < 15

@@ -247,8 +247,8 @@ def mix(folder, seed):
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 @pytest.mark.parametrize("seed", [1, 2])
 def test_two_processes_never_write_twice_or_unapproved(tmp_path, seed):
-    program = f"import pathlib, test_effects; test_effects.mix(pathlib.Path({str(tmp_path)!r}), {seed})"
-    subprocess.run([sys.executable, "-c", program], check=True, cwd=Path(__file__).parent)
+    program = f"import pathlib, agent.test_effects as effects; effects.mix(pathlib.Path({str(tmp_path)!r}), {seed})"
+    subprocess.run([sys.executable, "-c", program], check=True, cwd=Path(__file__).parents[1])
     approved, writes = set(), Counter()
     for kind, call in map(json.loads, (tmp_path / "ledger").read_text().splitlines()):
         if kind == "approval":

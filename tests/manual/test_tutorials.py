@@ -13,7 +13,7 @@ from nbclient import NotebookClient
 
 from surehand.models.weights.library import fetch, fetch_checkpoint, installed
 
-TUTORIALS = Path(__file__).parent.parent / "tutorials"
+TUTORIALS = Path(__file__).parents[2] / "tutorials"
 NAMES = ["python", "javascript"]
 
 

@@ -2,9 +2,9 @@ import pytest
 
 from surehand import Agent, Call, UsageError
 from surehand.core.openai import from_openai
-from surehand.core.words import estimate_tokens
 from surehand.events import Compacted
 from surehand.models import ScriptedModel
+from surehand.support.words import estimate_tokens
 
 
 def script(request):

@@ -133,8 +133,8 @@ class Cluster:
         return self._stack.enter_context(serving(app))
 
     def worker(self):
-        command = [sys.executable, __file__, self._temporal, self._database, self._ledger]
-        return self._stack.enter_context(running(*command, stop=signal.SIGKILL))
+        command = [sys.executable, "-m", "server.test_workers", self._temporal, self._database, self._ledger]
+        return self._stack.enter_context(running(*command, stop=signal.SIGKILL, cwd=Path(__file__).parents[1]))
 
     def has_worked(self, worker):
         return Path(f"{self._ledger}.{worker.pid}").exists()

@@ -11,7 +11,7 @@ import pytest
 from pydantic import AfterValidator, BaseModel, Field
 
 from surehand import Agent, Call, Context, Tool, ToolError, UsageError, load_tool, tool
-from surehand.core.toolfile import load_file
+from surehand.bridges.toolfile import load_file
 from surehand.models import ScriptedModel
 
 

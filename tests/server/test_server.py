@@ -176,7 +176,7 @@ def test_two_servers_of_one_offer_keep_to_their_own_stores(start, tmp_path):
 
 def test_the_config_names_only_what_the_chosen_provider_lacks(start, monkeypatch):
     monkeypatch.delenv("TAVILY_API_KEY", raising=False)
-    monkeypatch.setattr("surehand.core.registry.find_spec", lambda _: None)  # no extra is installed
+    monkeypatch.setattr("surehand.bridges.registry.find_spec", lambda _: None)  # no extra is installed
     client = start(Agent(ScriptedModel(obey), tools=["tavily-search", "calculator"]))
     offered = client.get("/api/config").json()["tools"]
     assert [(tool["ready"], tool["lacks"]) for tool in offered] == [(False, ["TAVILY_API_KEY"]), (True, [])]

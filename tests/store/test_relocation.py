@@ -14,15 +14,15 @@ from pathlib import Path
 
 import pytest
 from conftest import DATA
-from test_store import effects, make
+from store.test_store import effects, make
 
 from surehand import Agent, File
-from surehand.core.folders import data_folder
 from surehand.models import ScriptedModel
 from surehand.store import Store, StoreError
 from surehand.store.runs import default_store
 from surehand.store.tokens import Tokens
 from surehand.store.uploads import Uploads
+from surehand.support.folders import data_folder
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="elsewhere, no variable names the data folder")
 PAUSED, UPLOAD, SECRET = "107c2f5b0ab9c60f", "ab" * 16, "surehand_old"

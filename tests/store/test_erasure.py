@@ -8,7 +8,7 @@ import time
 from contextlib import closing
 
 import pytest
-from test_workers import database, postgres  # noqa: F401
+from server.test_workers import database, postgres  # noqa: F401
 
 from surehand import Agent, Call, File, UsageError, load_tool, tool
 from surehand.cli import main
