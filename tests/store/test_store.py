@@ -80,7 +80,8 @@ def crash(folder, count, moment):
 
 
 CRASHES = """
-import os, pathlib, sys, test_store
+import os, pathlib, sys
+from store import test_store
 test_store.make(pathlib.Path(sys.argv[1]))  # imports all, once
 for count in range(2, int(sys.argv[2]) + 1):
     for moment in ("before", "after"):
