@@ -19,7 +19,6 @@ GUIDES = {
 INTERNAL = {
     "File": {"among", "from_record", "record", "suffixes"},
     "Run": {"__init__"},
-    "Store": {"append"},
     "Tool": {"bind", "media", "mend"},
 }
 FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
@@ -111,6 +110,11 @@ def attributes(module, body):
             yield node, module.remark(node, following)
 
 
+def is_setting(node):
+    """An agent's attribute, as in `name = _Setting[str]()`."""
+    return ast.unparse(node.value or node).startswith("_Setting[")
+
+
 def describe_class(module, node):
     def public(item):
         return not named(item).startswith("_") and named(item) not in INTERNAL.get(node.name, ())
@@ -125,11 +129,11 @@ def describe_class(module, node):
     for item, about in attributes(module, node.body):
         if public(item) and isinstance(item, ast.AnnAssign):
             members.append(bullet(module.parameter(named(item), item.annotation, item.value), about))
+        elif is_setting(item):
+            members.append(bullet(module.parameter(named(item), item.value.func.slice, None), about))
     for item, about in attributes(module, init.body) if init else ():
         if public(item) and isinstance(item, ast.AnnAssign):
             members.append(bullet(module.parameter(named(item), item.annotation, None), about))
-        elif public(item) and node.name == "Run" and isinstance(item.targets[0], ast.Attribute):  # `id` has no hint
-            members.append(bullet(named(item), about))
     for item in filter(public, methods.values()):
         if marks(item) & {"property", "cached_property"}:
             code = f"{item.name}: {module.hint(item.returns)}"

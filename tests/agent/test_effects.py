@@ -16,11 +16,12 @@ from pathlib import Path
 import pytest
 
 from surehand import Agent, Call, Context, SurehandError, UsageError, tool
-from surehand.agent.calls import INTERRUPTED, OVERTAKES
+from surehand.agent.admission import INTERRUPTED, OVERTAKES
 from surehand.agent.writes import wait_for_writes
 from surehand.core.messages import current_turn, finished_calls
 from surehand.models import ScriptedModel
 from surehand.store import Store, StoreError
+from surehand.store.log import RunLog
 
 
 def two_payments(request):
@@ -192,7 +193,7 @@ def note(folder, *entry):
 
 def client(folder, chance, seen):
     """One action of one process, on a run as it stands or as it stood earlier. The process may die at any point."""
-    append, dies_at = Store.append, chance.choice([None, None, None, "write", *range(1, 7)])
+    append, dies_at = RunLog.append, chance.choice([None, None, None, "write", *range(1, 7)])
     count = iter(range(1, 99))
 
     def dying(store, run, event):
@@ -207,7 +208,7 @@ def client(folder, chance, seen):
             os._exit(0)
         time.sleep(chance.choice([0, 0, 0.12]))
 
-    Store.append = dying
+    RunLog.append = dying
     agent = Agent(ScriptedModel(two_payments), tools=[pay], store=folder / "runs.db")
     run, call, reason = chance.choice(seen[-3:] if chance.random() < 0.7 else seen)
     action = chance.choice(["ask", "resume", "approve", "approve", "approve", "unnamed", "reject"])

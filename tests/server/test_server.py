@@ -330,7 +330,7 @@ def test_the_command_serves_and_a_crash_loses_nothing(serve, tmp_path, own_home)
         assert "may have taken effect" in run["reason"]
         client.decide(run, result="done")
         assert (client.finish(id)["answer"], (tmp_path / "paid").read_text()) == ("Paid.", "x")
-    kept = Store(own_home / "runs.db").load(id)._setup["flags"]
+    kept = Store(own_home / "runs.db").log.load(id).setup["flags"]
     assert (kept["model"], kept["tools"], kept["instructions"]) == (url, [str(tools)], "Be brief.")
 
 

@@ -110,9 +110,9 @@ def test_a_run_that_is_alive_elsewhere_is_left_alone_and_a_crashed_one_is_not(st
     bank.go.set()
     assert (two.finish(id)["answer"], bank.paid) == ("Got paid", [True])
 
-    crashed, opening = asyncio.run(begin(bank.agent, "a"))
-    crashed._setup = {"choice": {}}
-    store.append(crashed, opening)
+    crashed, opening = asyncio.run(begin(bank.agent.config, "a"))
+    crashed.setup = {"choice": {}}
+    store.log.append(crashed, opening)
     assert two.finish(crashed.id)["status"] == "interrupted"
     two.post(f"/api/runs/{crashed.id}/resume")
     assert two.finish(crashed.id)["answer"] == "Heard a"
@@ -160,7 +160,7 @@ def test_a_conversation_shows_both_branches_around_a_damaged_run(start, store):
     b = client.ask("b", after=a)["id"]
     c = client.ask("c", after=b)["id"]
     stale = client.ask("d", after=a)["id"]
-    store._database.query("UPDATE surehand_events SET data = '{' WHERE run = ? AND position = 1", [b])
+    store.database.query("UPDATE surehand_events SET data = '{' WHERE run = ? AND position = 1", [b])
     runs = client.get(f"/api/conversations/{a}").json()["runs"]
     assert [(run["id"], run["parent"]) for run in runs] == [(a, None), (b, a), (c, b), (stale, a)]
     assert [run["answer"] for run in runs] == ["Heard a", "", "Heard a | b | c", "Heard a | d"]

@@ -159,26 +159,26 @@ def test_the_store_and_the_server_on_postgres(database, tmp_path):
         first = client.ask("100% 苏州\0?", files=[file["id"]])
         assert client.get(first["attachments"][0]["url"]).content == b"text"
         paused = client.ask("send {}", after=first["id"])
-        one, two = store.load(paused["id"]), store.load(paused["id"])
-        store.append(one, Notice("first"))
+        one, two = store.log.load(paused["id"]), store.log.load(paused["id"])
+        store.log.append(one, Notice("first"))
         with pytest.raises(StoreError, match="elsewhere"):
-            store.append(two, Notice("second"))
+            store.log.append(two, Notice("second"))
         assert [item["title"] for item in client.get("/api/conversations").json()] == ["100% 苏州?"]
         runs = client.get(f"/api/conversations/{first['id']}").json()["runs"]
         assert [run["question"] for run in runs] == ["100% 苏州\0?", "send {}"]
         for path in ("runs", "files", "conversations"):
             refusal(client.get(f"/api/{path}/%00"), 404)
         with pytest.raises(StoreError):
-            store._database.query("SELECT pg_terminate_backend(pg_backend_pid())")
+            store.database.query("SELECT pg_terminate_backend(pg_backend_pid())")
         client.delete(f"/api/conversations/{first['id']}")
     assert (store.runs(), store.events(first["id"])) == ([], [])
 
 
 def test_runs_pause_stop_and_move_between_workers(cluster):
     # A server died after it had logged this run, and before it had told Temporal.
-    orphan, opening = asyncio.run(begin(make_agent(None), 'look {"n": 1}'))
-    orphan._setup = {"choice": {}, "detached": False}
-    cluster.store.append(orphan, opening)
+    orphan, opening = asyncio.run(begin(make_agent(None).config, 'look {"n": 1}'))
+    orphan.setup = {"choice": {}, "detached": False}
+    cluster.store.log.append(orphan, opening)
     client, workers = cluster.server(), {process.pid: process for process in (cluster.worker(), cluster.worker())}
     assert client.finish(orphan.id)["answer"] == "Got 2"
     assert client.post("/chat", data={"message": 'look {"n": 4}'}).json()["responses"] == ["Got 8"]

@@ -153,11 +153,11 @@ def test_a_deletion_that_was_killed_is_finished_by_the_next_process(store, own_h
 def test_rows_that_moved_between_pages_leave_no_copy(store, own_home):
     chance = random.Random(1)
     ids = [say(store).id for _ in range(40)]
-    with store._database.transaction():
+    with store.database.transaction():
         for position in range(100, 1500):
             id = chance.choice(ids)
             text = f"<{id[:5]}>" * chance.choice([5, 20, 60, 150])
-            store._database.query("INSERT INTO surehand_events VALUES (?, ?, ?)", [id, position, text])
+            store.database.query("INSERT INTO surehand_events VALUES (?, ?, ?)", [id, position, text])
     for id in ids:
         store.delete_conversation(id)
         assert not holders(own_home, f"<{id[:5]}>".encode())

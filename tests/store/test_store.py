@@ -12,6 +12,7 @@ from surehand.cli import main
 from surehand.events import Nested
 from surehand.models import ScriptedModel
 from surehand.store import Store, StoreError
+from surehand.store.log import RunLog
 
 
 def script(request):
@@ -64,7 +65,7 @@ def to_the_end(agent, run, folder):
 
 def crash(folder, count, moment):
     """Die right after the log's `count`-th event is written, or right before."""
-    append, seen = Store.append, []
+    append, seen = RunLog.append, []
 
     def dying(store, run, event):
         seen.append(event)
@@ -74,7 +75,7 @@ def crash(folder, count, moment):
         if len(seen) == count:
             os._exit(9)
 
-    Store.append = dying
+    RunLog.append = dying
     agent = make(folder)
     to_the_end(agent, agent.run("Go."), folder)
 

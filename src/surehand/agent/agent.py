@@ -1,38 +1,48 @@
-"""An agent's configuration, and the ways to start its loop."""
+"""The agent that users hold, and the ways to start its loop."""
 
 import os
-from collections.abc import AsyncGenerator, Awaitable, Callable, Generator, Iterable, Mapping, Sequence
+from collections.abc import AsyncGenerator, Generator, Iterable, Mapping, Sequence
 from contextlib import aclosing
-from typing import TYPE_CHECKING, Any, Literal
+from dataclasses import replace
+from typing import Any, Generic, Literal, TypeVar
 
 from ..core.events import Event
 from ..core.messages import Message
 from ..core.model import Model
-from ..core.run import Run
+from ..core.run import Run, shown_call_id
 from ..core.tools import Tool
 from ..models import resolve_model
 from ..models.escalating import EscalatingModel
+from ..store import Store
 from ..strategies.actions import Strategy
 from ..strategies.registry import find_strategy
-from ..support.errors import UsageError
 from ..support.threads import iterate, wait
+from .config import AgentConfig, Callback, Filter
 from .decisions import decide
 from .journal import Journal, drain
-from .opening import RESUMED, begin, can_resume, check_question, equip, look_up
+from .opening import RESUMED, begin, can_resume, check_question, reopen
 from .teams import as_tool, transfer_tool
 from .toolset import Toolset
 
-if TYPE_CHECKING:
-    from .. import store as stores
-
-Filter = Callable[[str], str | Awaitable[str | None] | None]
-Callback = Callable[[Event], object]
+T = TypeVar("T")
 ModelName = str | os.PathLike[str] | Model
-_LIMITS = ("max_steps", "max_seconds", "max_tokens", "max_result_tokens", "max_history_tokens", "tool_timeout")
 
 
-def _listed(functions: Any) -> list[Any]:
-    return [functions] if callable(functions) else list(functions)
+def _as_tuple(functions: Any) -> tuple[Any, ...]:
+    return (functions,) if callable(functions) else tuple(functions)
+
+
+class _Setting(Generic[T]):
+    """A field of the agent's `config`. Setting it affects the runs that start later."""
+
+    def __set_name__(self, _: type, name: str) -> None:
+        self._name = name
+
+    def __get__(self, agent: "Agent", _: type) -> T:
+        return getattr(agent.config, self._name) if agent else self  # type: ignore[return-value]
+
+    def __set__(self, agent: "Agent", value: Any) -> None:
+        agent.config = replace(agent.config, **{self._name: value})
 
 
 class Agent:
@@ -65,6 +75,26 @@ class Agent:
         on_event: Functions that get every event.
     """
 
+    model = _Setting[Model]()
+    instructions = _Setting[str]()
+    output = _Setting[Any]()
+    store = _Setting[Store | None]()
+    memory = _Setting[str]()
+    name = _Setting[str]()
+    description = _Setting[str]()
+    handoffs = _Setting[tuple["Agent", ...]]()
+    max_steps = _Setting[int]()
+    max_seconds = _Setting[float | None]()
+    max_tokens = _Setting[int | None]()
+    max_retries = _Setting[int]()
+    max_result_tokens = _Setting[int | None]()
+    max_history_tokens = _Setting[int | None]()
+    tool_timeout = _Setting[float | None]()
+    tracing = _Setting[bool | None]()
+    on_question = _Setting[tuple[Filter, ...]]()
+    on_answer = _Setting[tuple[Filter, ...]]()
+    on_event = _Setting[tuple[Callback, ...]]()
+
     def __init__(
         self,
         model: ModelName | None = None,
@@ -74,7 +104,7 @@ class Agent:
         strategy: str | Strategy = "functions",
         prompt: str | Mapping[str, str] | None = None,
         output: Any = None,
-        store: "str | os.PathLike[str] | stores.Store | None" = None,
+        store: str | os.PathLike[str] | Store | None = None,
         escalate: ModelName | None = None,
         memory: Literal["window", "summary"] = "window",
         name: str = "",
@@ -92,28 +122,34 @@ class Agent:
         on_answer: Filter | Iterable[Filter] = (),
         on_event: Callback | Iterable[Callback] = (),
     ) -> None:
-        self.max_steps, self.max_seconds, self.max_tokens = max_steps, max_seconds, max_tokens
-        self.max_result_tokens, self.max_history_tokens = max_result_tokens, max_history_tokens
-        self.max_retries, self.tool_timeout = max_retries, tool_timeout
-        for option in _LIMITS:
-            if (limit := getattr(self, option)) is not None and not (isinstance(limit, int | float) and limit > 0):
-                raise UsageError(f"{option} must be a number above 0, not {limit!r}.")
-        if memory not in ("window", "summary"):
-            raise UsageError(f"memory must be 'window' or 'summary', not {memory!r}.")
-        self.name, self.description, self.instructions = name, description, instructions
-        self.output, self.memory, self.tracing = output, memory, tracing
-        self.on_question, self.on_answer, self.on_event = map(_listed, (on_question, on_answer, on_event))
-        self._strategy, self._toolset = find_strategy(strategy, prompt), Toolset(tools)
-        self.handoffs: tuple[Agent, ...] = ()
-        self.add_handoffs(*handoffs)
-        self.model, self._borrows_model = resolve_model(model), model is None and escalate is None
+        resolved = resolve_model(model)
         if escalate is not None:
-            self.model = EscalatingModel(self.model, resolve_model(escalate))
-        self._setup: dict[str, Any] = {}  # goes into each stored run
-        self.store: stores.Store | None = None
-        if store is not None:
-            from ..store import Store
-
+            resolved = EscalatingModel(resolved, resolve_model(escalate))
+        self.config = AgentConfig(
+            model=resolved,
+            borrows_model=model is None and escalate is None,
+            strategy=find_strategy(strategy, prompt),
+            toolset=Toolset(tools),
+            instructions=instructions,
+            output=output,
+            store=None,
+            memory=memory,
+            name=name,
+            description=description,
+            max_steps=max_steps,
+            max_seconds=max_seconds,
+            max_tokens=max_tokens,
+            max_retries=max_retries,
+            max_result_tokens=max_result_tokens,
+            max_history_tokens=max_history_tokens,
+            tool_timeout=tool_timeout,
+            tracing=tracing,
+            on_question=_as_tuple(on_question),
+            on_answer=_as_tuple(on_answer),
+            on_event=_as_tuple(on_event),
+        )
+        self.add_handoffs(*handoffs)
+        if store is not None:  # last, so that a wrong option leaves no file behind
             self.store = store if isinstance(store, Store) else Store(store)
 
     @staticmethod
@@ -126,7 +162,7 @@ class Agent:
     @property
     def tools(self) -> list[Tool]:
         """The tools that the model is offered."""
-        return list(self._toolset.tools.values())
+        return list(self.config.tools)
 
     def as_tool(self) -> Tool:
         """What `tools=[agent]` offers: a tool that puts a question to this agent."""
@@ -134,15 +170,8 @@ class Agent:
 
     def add_handoffs(self, *agents: "Agent") -> None:
         """Let this agent pass the conversation to others. Unlike `handoffs=`, it can close a circle."""
-        for agent in agents:
-            self._toolset.add(transfer_tool(agent))
-            self.handoffs += (agent,)
-
-    def _team(self) -> dict[str, "Agent"]:
-        team, reached = {self.name: self}, [self]
-        while reached := [other for agent in reached for other in agent.handoffs if other.name not in team]:
-            team |= {agent.name: agent for agent in reached}
-        return team
+        toolset = self.config.toolset | Toolset([transfer_tool(agent.config) for agent in agents])
+        self.config = replace(self.config, toolset=toolset, handoffs=(*self.config.handoffs, *agents))
 
     def astream(
         self,
@@ -159,8 +188,9 @@ class Agent:
         return self._events(question, after, files, output=output, user=user, deps=deps)
 
     async def _events(self, question: str, after: Any, files: Any, **options: Any) -> AsyncGenerator[Event, None]:
-        run, opening = await begin(self, question, after, files, **options)
-        async with aclosing(Journal(self, run).advance([opening])) as events:
+        config = self.config
+        run, opening = await begin(config, question, after, files, **options)
+        async with aclosing(Journal(config, run).advance([opening])) as events:
             async for event in events:
                 yield event
 
@@ -194,22 +224,20 @@ class Agent:
         `call` is the id of the call that the decision is for. By default it is the one that the `Run` object showed as
         pending. With a run's id, it may be left out only for the run's first decision.
         """
-        by_id, undecided = isinstance(run, str), approve is None and arguments is None and results is None
-        found = equip(self, (await look_up(self, run))._view(), **options)
-        if found._setup.get("typed") and not found._output_type:
-            raise UsageError("This run was asked for a typed answer, and a store keeps no types. Pass output= again.")
-        if found._setup.get("typed") and found.status == "answered":
-            found.output = found._output_type.parse(found.answer)
-        if undecided and can_resume(found):
-            first: Event = RESUMED
-        elif undecided and by_id:
-            found._shown = next((pending.id for pending in found._pending), None)
-            return found
-        else:
-            answered = next((pending.id for pending in found._pending if pending.id in (results or ())), None)
-            shown = None if isinstance(run, str) else run._shown
-            first = decide(self, found, call or answered or shown, approve, arguments, results)
-        return await drain(Journal(self, found).advance([first]))
+        config = self.config
+        state = await reopen(config, run, **options)
+        is_undecided = approve is None and arguments is None and results is None
+        if is_undecided and can_resume(state):
+            return await drain(Journal(config, state).advance([RESUMED]))
+        if is_undecided and isinstance(run, str):
+            return Run(state)
+
+        if not call and state.pending and state.pending.id in (results or ()):
+            call = state.pending.id
+        if not call:
+            call = shown_call_id(run) if isinstance(run, Run) else None
+        decision = decide(config, state, call, approve, arguments, results)
+        return await drain(Journal(config, state).advance([decision]))
 
     def resume(self, run: Run | str, **decision: Any) -> Run:
         """As `aresume`, for blocking code."""

@@ -1,204 +1,167 @@
-"""Take a step's calls through validation, approval and execution."""
+"""Run a reply's calls, and report their results."""
 
 import asyncio
 import functools
-import time
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from ..core.events import CallFinished, CallStarted, Ended, Event, Nested, Notice
 from ..core.media import File
-from ..core.messages import Call, current_turn, files_of, finished_calls
+from ..core.messages import Call, current_turn, files_of
 from ..core.model import Request
 from ..core.openai import ERROR
+from ..core.run import Run
+from ..core.run_state import RunState
 from ..core.tools import Context, Tool
 from ..core.values import clean, files_in, result_text
 from ..policy import guard
-from ..policy.leaks import may_leak
 from ..policy.origins import origins
 from ..support.errors import ToolError
 from ..support.excerpt import excerpt, result_budget
-from ..support.threads import in_thread, uninterrupted
+from ..support.threads import uninterrupted
+from .admission import Admission, Pause
+from .config import AgentConfig
 from .opening import first_event
+from .scope import Scope
 from .teams import AgentTool
-from .toolset import REPEATABLE, TIMED_OUT, Bound
-from .writes import Write, has_abandoned_write, lease_for
-
-if TYPE_CHECKING:
-    from .loop import Loop
+from .toolset import Bound
+from .writes import Write, lease_for
 
 MAX_CONCURRENT = 16
-INTERRUPTED = "was interrupted and may have taken effect. It needs approval to run again."
-OVERTAKES = "needs approval to start, since an earlier write is still running."
-PATIENCE = 5  # seconds that a write waits for an earlier one, before the run pauses
-_CUT_OFF = "This call was interrupted and may have taken effect. Do not try it again."
-
-
-class Pause(Exception):
-    """The next call waits for the user."""
+ChildLoop = Callable[[AgentConfig, RunState], AsyncGenerator[Event, None]]
 
 
 class Caller:
-    def __init__(self, loop: "Loop", request: Request) -> None:
-        self._loop, self._run, self._request, self._toolset = loop, loop.run, request, loop.agent._toolset
+    def __init__(self, scope: Scope, request: Request, child_loop: ChildLoop) -> None:
+        self._scope = scope
+        self._run = scope.run
+        self._request = request
+        self._toolset = scope.agent.toolset
+        self._admission = Admission(scope, request)
+        self._child_loop = child_loop
 
     async def step(self, calls: Sequence[Call]) -> AsyncGenerator[Event, None]:
         """Handle the first call, together with the reads that follow it if it is one."""
         outcomes: list[asyncio.Task[tuple[Call, float]] | Call] = []
         try:
             for call in self._together(calls):
-                context, tool = self._context(call), self._toolset.tools.get(call.name)
+                context = self._context(call)
                 try:
-                    bound = await self._admit(call, context)
+                    admitted = await self._admission.admit(call, context)
                 except ToolError as error:
                     outcomes.append(replace(call, error=str(error)))
                     continue
-                if call.id not in self._run._children:
+                if call.id not in self._run.children:
                     yield CallStarted(call, origins(self._request.messages, call))
-                if isinstance(bound, Call):
-                    outcomes.append(bound)
+                tool = self._toolset.tools.get(call.name)
+                if isinstance(admitted, Call):
+                    outcomes.append(admitted)
                 elif isinstance(tool, AgentTool):
-                    async with aclosing(self._child(call, tool)) as events:
+                    async with aclosing(self._ask_agent(call, tool.agent.config)) as events:
                         async for event in events:
                             yield event
                 else:
-                    outcomes.append(asyncio.create_task(self._execute(call, bound, context)))
+                    outcomes.append(asyncio.create_task(self._execute(call, admitted, context)))
             for outcome in outcomes:
-                for event in self._report(*((outcome, 0.0) if isinstance(outcome, Call) else await outcome)):
+                done, seconds = (outcome, 0.0) if isinstance(outcome, Call) else await outcome
+                for event in self._report(done, seconds):
                     yield event
         finally:
-            unfinished = [outcome for outcome in outcomes if not isinstance(outcome, Call) and outcome.cancel()]
-            if unfinished:  # a write that goes on must have its own lease before the run gives up its
-                await asyncio.wait(unfinished)
+            tasks = [outcome for outcome in outcomes if not isinstance(outcome, Call)]
+            cancelled = [task for task in tasks if task.cancel()]
+            if cancelled:  # a write that goes on must have its own lease before the run gives up its
+                await asyncio.wait(cancelled)
 
     def _together(self, calls: Sequence[Call]) -> list[Call]:
         """A call that repeats one of these waits for its result, so that the guard sees it as a repeat."""
         chosen = [calls[0]]
-        for call in calls[1:MAX_CONCURRENT] if self._concurrent(calls[0]) else ():
-            if not self._concurrent(call) or any(guard.is_same(call, other) for other in chosen):
+        if not self._is_concurrent(calls[0]):
+            return chosen
+        for call in calls[1:MAX_CONCURRENT]:
+            repeats = any(guard.is_same(call, other) for other in chosen)
+            if repeats or not self._is_concurrent(call):
                 break
             chosen.append(call)
         return chosen
 
-    def _concurrent(self, call: Call) -> bool:
+    def _is_concurrent(self, call: Call) -> bool:
         tool = self._toolset.tools.get(call.name)
-        is_plain_read = type(tool) is Tool and tool.effects == "read" and tool.function is not None
-        return bool(tool and is_plain_read and not tool.approval and not self._may_leak(tool, call))
-
-    async def _execute(self, call: Call, bound: Bound, context: Context) -> tuple[Call, float]:
-        is_read = self._toolset.tools[call.name].effects == "read"
-        write = None if is_read else Write(self._run.conversation, call.name)
-        try:
-            return await self._toolset.execute(call, bound, context, self._loop.agent.tool_timeout, write)
-        finally:
-            if write and write.abandoned and write.is_running and (store := self._loop.store):
-                await uninterrupted(functools.partial(lease_for, write, store))
+        if type(tool) is not Tool or tool.effects != "read":
+            return False
+        may_pause = tool.function is None or tool.approval or self._admission.may_leak(tool, call)
+        return not may_pause
 
     def _context(self, call: Call) -> Context:
-        live, messages = self._run._live, self._request.messages
-        known = {"files": files_of(messages), "state": live.state, "model": self._loop.model, "messages": messages}
-        return Context(self._run.id, call.id, live.user, live.deps, **known)
+        live = self._run.live
+        return Context(
+            run_id=self._run.id,
+            call_id=call.id,
+            user=live.user,
+            deps=live.deps,
+            files=files_of(self._request.messages),
+            state=live.state,
+            model=self._scope.model,
+            messages=self._request.messages,
+        )
 
-    async def _admit(self, call: Call, context: Context) -> Bound | Call:
-        """The function's arguments, or the finished call if the strategy or the user has answered it."""
-        run = self._run
-        decision = run._decisions.get(call.id)
-        was_started = call.id in run._started
-        was_cut_off = was_started and call.id not in run._children
-        if decision and decision.verdict == "answered":
-            return decision.call
-        if call.result is not None or call.error is not None:
-            return call
-        if decision and decision.verdict == "rejected":
-            raise ToolError(_CUT_OFF if was_cut_off else guard.REJECTED)
+    async def _execute(self, call: Call, bound: Bound, context: Context) -> tuple[Call, float]:
+        timeout = self._scope.agent.tool_timeout
+        if self._toolset.tools[call.name].effects == "read":
+            return await self._toolset.execute(call, bound, context, timeout)
+        write = Write(self._run.conversation, call.name)
+        try:
+            return await self._toolset.execute(call, bound, context, timeout, write)
+        finally:
+            outlives_its_call = write.abandoned and write.is_running
+            if outlives_its_call and self._scope.store:
+                await uninterrupted(functools.partial(lease_for, write, self._scope.store))
 
-        bound, tool = self._toolset.bind(call, context), self._toolset.tools[call.name]
-        is_planned = call.id in run._tally.planned_calls
-        if tool not in self._request.callable and not is_planned:
-            raise ToolError(f"{call.name} cannot be called again. Answer with what you have.")
-        if tool.effects not in REPEATABLE and self._has_timed_out(call):
-            raise ToolError("This call timed out and may have taken effect, so it is not repeated. Tell the user.")
-        if was_cut_off and not (decision or tool.effects in REPEATABLE or isinstance(tool, AgentTool)):
-            raise Pause(f"{call} {INTERRUPTED}")
-        if not (decision or was_started):
-            self._check_new(tool, call, is_planned)
-        if tool.effects != "read" and not isinstance(tool, AgentTool):
-            await self._wait_for_earlier_write(tool, call)
-        return bound
-
-    def _has_timed_out(self, call: Call) -> bool:
-        done = finished_calls(current_turn(self._request.messages))
-        return any(guard.is_same(earlier, call) and (earlier.error or "").startswith(TIMED_OUT) for earlier in done)
-
-    def _check_new(self, tool: Tool, call: Call, is_planned: bool) -> None:
-        """A strategy's own calls do not go through the guard: their values come from code."""
-        request = self._request
-        verdict = guard.Verdict() if is_planned else guard.check_call(request.messages, request.tools, call)
-        if verdict.kind == "refuse":
-            raise ToolError(verdict.reason)
-        if tool.function is None:
-            raise Pause(f"{call} needs its result.")
-        if tool.approval:
-            raise Pause(f"{call} needs approval.")
-        if self._may_leak(tool, call):
-            raise Pause(f"{call} needs approval: it could carry private data to an address that you did not give.")
-        if verdict.kind == "doubt" and tool.approval is None:
-            if self._loop.unattended:
-                raise ToolError(guard.UNCONFIRMED)
-            raise Pause(f"{call} needs approval: {verdict.reason}.")
-
-    def _may_leak(self, tool: Tool, call: Call) -> bool:
-        if tool.exposure != "request" or tool.approval is False:
-            return False
-        messages, tools = self._request.messages, self._request.tools
-        private = {other.name for other in tools if other.exposure == "private"}
-        if not (self._run._private or any(done.name in private for done in finished_calls(messages))):
-            return False
-        return may_leak(call, [self._loop.agent.instructions, *self._loop.said_by_user], messages, tools)
-
-    async def _wait_for_earlier_write(self, tool: Tool, call: Call) -> None:
-        """It may be about to end. If it does not, only the user can let this one overtake it."""
-        reasons = self._run._decided_on.get(call.id, [""])
-        if call.id in self._run._decisions and reasons[-1].endswith(OVERTAKES):
-            return
-        conversation, store = self._run.conversation, self._loop.store
-        deadline = time.monotonic() + min(PATIENCE, tool.timeout or self._loop.agent.tool_timeout or PATIENCE)
-        while has_abandoned_write(conversation) or (
-            store and await in_thread(lambda: store._leases.has_write(conversation))
-        ):
-            if time.monotonic() > deadline:
-                raise Pause(f"{call} {OVERTAKES}")
-            await asyncio.sleep(0.05)
-
-    async def _child(self, call: Call, tool: AgentTool) -> AsyncGenerator[Event, None]:
-        child = self._run._child(call.id)
+    async def _ask_agent(self, call: Call, agent: AgentConfig) -> AsyncGenerator[Event, None]:
+        child = self._run.child(call.id)
         if not child.events:
-            question, files = call.arguments["question"], files_of(self._request.messages)
-            yield Nested(call.id, await first_event(tool.agent, child, question, files))
-        if not isinstance(child.events[-1], Ended) or child.status in ("paused", "cancelled"):
-            async with aclosing(type(self._loop)(tool.agent, child, self._loop).events()) as events:
+            first = await first_event(agent, call.arguments["question"], files_of(self._request.messages))
+            yield _nested(call, first, child)
+        if child.status in ("paused", "cancelled"):  # one that has not ended reads cancelled
+            async with aclosing(self._child_loop(agent, child)) as events:
                 async for event in events:
-                    yield Nested(call.id, event)
+                    yield _nested(call, event, child)
         if child.status == "paused":
             raise Pause(child.reason)
-        reads = {own.name for own in tool.agent.tools if own.effects == "read"}
-        made = ", ".join(str(own) for own in child.calls if own.name not in reads and own.error is None)
-        error = child.reason + (f" These calls were made, so do not ask for them again: {made}" if made else "")
-        done = replace(call, result=child.answer) if child.status == "answered" else replace(call, error=error)
-        for event in self._report(done, 0.0, child.files):
+        for event in self._report(_finished_by(child, agent, call), 0.0, child.files):
             yield event
 
     def _report(self, call: Call, seconds: float, files: Sequence[File] = ()) -> list[Event]:
         whole = result_text(call.result) if call.error is None else clean(ERROR + call.error)
-        budget = self._loop.agent.max_result_tokens or result_budget(self._loop.model.context)
-        shown = excerpt(whole, budget, current_turn(self._request.messages)[0].text)
+        budget = self._scope.agent.max_result_tokens or result_budget(self._scope.model.context)
+        question = current_turn(self._request.messages)[0].text
+        shown = excerpt(whole, budget, question)
         files = tuple(dict.fromkeys([*files, *files_in(call.result)]))
         text = shown + "".join(f"\n[{file.kind}: {file.handle}]" for file in files if file.handle not in shown)
-        tool = self._toolset.tools.get(call.name)
-        private = bool(tool and (tool.exposure == "private" or tool.media) and call.id in self._run._started)
-        events: list[Event] = [CallFinished(call, text, seconds, files, private)]
+        events: list[Event] = [CallFinished(call, text, seconds, files, self._is_private(call))]
         if shown is not whole:
             events.append(Notice(f"The model sees {len(shown):,} of the {len(whole):,} characters from {call.name}."))
         return events
+
+    def _is_private(self, call: Call) -> bool:
+        tool = self._toolset.tools.get(call.name)
+        if tool is None or call.id not in self._run.started:
+            return False
+        return tool.exposure == "private" or bool(tool.media)
+
+
+def _nested(call: Call, event: Event, child: RunState) -> Nested:
+    if isinstance(event, Ended):
+        event = replace(event, run=Run(child))
+    return Nested(call.id, event)
+
+
+def _finished_by(child: RunState, agent: AgentConfig, call: Call) -> Call:
+    if child.status == "answered":
+        return replace(call, result=child.answer)
+    reads = {tool.name for tool in agent.tools if tool.effects == "read"}
+    writes = [str(own) for own in child.calls if own.name not in reads and own.error is None]
+    error = child.reason
+    if writes:
+        error += f" These calls were made, so do not ask for them again: {', '.join(writes)}"
+    return replace(call, error=error)

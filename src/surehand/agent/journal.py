@@ -5,42 +5,52 @@ import logging
 import os
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
-from ..core.events import Ended, Event, Status, Text, for_showing
-from ..core.run import Lease, Run
+from ..core.events import Ended, Event, Text, for_showing
+from ..core.run import Run
+from ..core.run_state import Lease, RunState
 from ..support.errors import StaleDecision, StoreError
 from ..support.threads import resolved, uninterrupted
+from .config import AgentConfig
 from .loop import Loop
+from .tracing import watch
 
-if TYPE_CHECKING:
-    from .agent import Agent
+CANCELLED = Ended("cancelled", "The run was cancelled.")
 
 
-CANCELLED: tuple[Status, str] = ("cancelled", "The run was cancelled.")
+def _is_traced(agent: AgentConfig) -> bool:
+    if agent.tracing is None:
+        return os.environ.get("SUREHAND_TRACING") == "1"
+    return agent.tracing
 
 
 class Journal:
     """The one writer of a run, from its first event to the run's next end or to `close`."""
 
-    def __init__(self, agent: "Agent", run: Run, take_over: bool = False) -> None:
+    def __init__(self, agent: AgentConfig, run: RunState, take_over: bool = False) -> None:
         """`take_over` is for a worker that has been told that the last one is dead."""
-        self._agent, self._run, self._watchers = agent, run, list(agent.on_event)
-        self._store, self._lease = agent.store, Lease(force=take_over)
+        self._agent = agent
+        self._run = run
+        self._store = agent.store
+        self._lease = Lease(force=take_over)
         self._position = len(run.events)  # the log's length when this writer read it
-        if agent.tracing or (agent.tracing is None and os.environ.get("SUREHAND_TRACING") == "1"):
-            from .tracing import watch
-
+        self._has_given_up = False
+        self._watchers = list(agent.on_event)
+        if _is_traced(agent):
             self._watchers.insert(0, watch(agent, run))
 
     @property
     def _holds(self) -> bool:
-        return self._run._lease is self._lease
+        return self._run.lease is self._lease
 
     async def log(self, event: Event) -> Event:
         """The event as it may be shown."""
         if not isinstance(event, Text):
             await self._append(event)
+        if isinstance(event, Ended):
+            event = replace(event, run=Run(self._run))
         event = for_showing(event)
         for watcher in self._watchers:
             await resolved(watcher(event))
@@ -49,63 +59,70 @@ class Journal:
     def _claim(self) -> None:
         """Within this process. The store's lease does the same between processes."""
         run = self._run
-        if run._lease or len(run.events) != self._position:
+        if run.lease or len(run.events) != self._position:
             raise StaleDecision(f"Run {run.id} is going on, or has gone on meanwhile. Look at it again.")
-        run._lease = self._lease
+        run.lease = self._lease
 
     async def _take(self) -> None:
         """Hold a run whose first event another writer has logged."""
         self._claim()
         if self._store:
-            await uninterrupted(functools.partial(self._store._hold, self._run, self._lease))
+            await uninterrupted(functools.partial(self._store.log.hold, self._run, self._lease))
 
     async def _append(self, event: Event) -> None:
         run = self._run
         if not self._holds:
             self._claim()
+        if self._has_given_up:
+            return run.append(event)
 
         def appended() -> None:
-            run._append(event)
+            run.append(event)
             if isinstance(event, Ended):
-                run._lease = None
+                run.lease = None
 
-        if not self._agent.store:
+        if not self._store:
             return appended()
-        write = functools.partial(self._agent.store.append, run, event)
         try:
-            await uninterrupted(write, appended)
+            await uninterrupted(functools.partial(self._store.log.append, run, event), appended)
         except (StoreError, StaleDecision):
             await self.close()
             raise
+
+    def give_up(self) -> None:
+        """Store nothing more, so that the run stays open for the next writer."""
+        self._has_given_up = True
 
     async def close(self) -> None:
         """Let go of the run without ending it."""
         if not self._holds:
             return
-        self._run._lease = None
+        self._run.lease = None
         if self._store:
-            await uninterrupted(functools.partial(self._store._leases.release, self._lease.token))
+            await uninterrupted(functools.partial(self._store.leases.release, self._lease.token))
 
     async def advance(self, first: Sequence[Event] = ()) -> AsyncGenerator[Event, None]:
         """Log `first`, then run the loop until the end or a pause."""
-        outcome: tuple[Status, str] | None = CANCELLED
+        missing_end: Ended | None = CANCELLED  # what is logged if the loop logs no end of its own
         try:
             async with aclosing(self._events(first)) as events:
                 async for event in events:
-                    outcome = None if isinstance(event, Ended) else outcome
+                    if isinstance(event, Ended):
+                        missing_end = None
                     yield await self.log(event)
-                    if outcome is None:
+                    if missing_end is None:
                         return
         except (StoreError, StaleDecision):
-            outcome = None  # it cannot be written, or another writer has the run
+            missing_end = None  # it cannot be written, or another writer has the run
             raise
         except Exception as error:  # a fault in a callback, a filter or a custom model: record it, then raise
-            outcome = outcome and ("failed", f"{type(error).__name__}: {error}")
+            if missing_end:
+                missing_end = Ended("failed", f"{type(error).__name__}: {error}")
             raise
         finally:
             try:
-                if outcome and self._holds:
-                    await self.log(Ended(*outcome, "", self._run))
+                if missing_end and self._holds:
+                    await self.log(missing_end)
             finally:
                 await self.close()
 

@@ -14,7 +14,8 @@ ASK_FOR_JSON = "Give the answer as JSON only, following this schema: "
 
 
 def unfenced(text: str) -> str:
-    return fenced[1] if (fenced := re.fullmatch(r"```\w*\n(.*)```", text.strip(), re.DOTALL)) else text
+    fenced = re.fullmatch(r"```\w*\n(.*)```", text.strip(), re.DOTALL)
+    return fenced[1] if fenced else text
 
 
 class Output:

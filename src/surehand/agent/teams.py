@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
 
+from ..core.events import HandedOver
 from ..core.messages import Message, current_turn, finished_calls
-from ..core.tools import Tool
+from ..core.tools import Effects, Tool
 from ..support.errors import ToolError, UsageError
-
-if TYPE_CHECKING:
-    from .agent import Agent
+from .config import AgentConfig, Member
 
 _QUESTION = {
     "type": "object",
@@ -23,38 +21,45 @@ _QUESTION = {
 class AgentTool(Tool):
     """The loop serves a call to it with a child run, whose events join the parent's log."""
 
-    agent: Any = None
+    agent: Member = field(kw_only=True)
 
 
-def _name(agent: "Agent") -> str:
-    if not agent.name:
+def _tool_name(config: AgentConfig) -> str:
+    if not config.name:
         raise UsageError("An agent in a team needs a name. Make it with Agent(name=..., description=...).")
-    return re.sub(r"\W+", "_", agent.name)
+    return re.sub(r"\W+", "_", config.name)
 
 
-def as_tool(agent: "Agent") -> AgentTool:
+def as_tool(agent: Member) -> AgentTool:
     def ask(question: str) -> str:
-        if (run := agent.run(question)).status != "answered":
+        run = agent.run(question)
+        if run.status != "answered":
             raise ToolError(run.reason)
         return run.answer
 
-    reads = all(tool.effects == "read" for tool in agent.tools)
-    about = agent.description or agent.instructions[:200] or f"Ask {agent.name}."
-    return AgentTool(_name(agent), about, _QUESTION, ask, "read" if reads else None, approval=False, agent=agent)
+    config = agent.config
+    only_reads = all(tool.effects == "read" for tool in config.tools)
+    effects: Effects | None = "read" if only_reads else None
+    about = config.description or config.instructions[:200] or f"Ask {config.name}."
+    return AgentTool(_tool_name(config), about, _QUESTION, ask, effects, approval=False, agent=agent)
 
 
-def transfer_name(agent: "Agent") -> str:
-    return f"transfer_to_{_name(agent)}"
+def transfer_name(config: AgentConfig) -> str:
+    return f"transfer_to_{_tool_name(config)}"
 
 
-def transfer_tool(agent: "Agent") -> Tool:
-    about = f"Hand the conversation over to {agent.name}. {agent.description}".strip()
+def transfer_tool(config: AgentConfig) -> Tool:
+    about = f"Hand the conversation over to {config.name}. {config.description}".strip()
     schema = {"type": "object", "properties": {}}
-    return Tool(transfer_name(agent), about, schema, lambda **_: f"{agent.name} takes over.", "read")
+    return Tool(transfer_name(config), about, schema, lambda **_: f"{config.name} takes over.", "read")
 
 
-def handover(agent: "Agent", messages: Sequence[Message]) -> tuple[str, str] | None:
-    """The agent that a finished call has passed the conversation to, and that call's id."""
-    targets = {transfer_name(other): other.name for other in agent.handoffs}
-    calls = finished_calls(current_turn(messages)) if targets else []
-    return next(((targets[call.name], call.id) for call in calls if call.name in targets and not call.error), None)
+def handover(config: AgentConfig, messages: Sequence[Message]) -> HandedOver | None:
+    """The event, if a finished call has passed the conversation on."""
+    if not config.handoffs:
+        return None
+    targets = {transfer_name(other.config): other.config.name for other in config.handoffs}
+    for call in finished_calls(current_turn(messages)):
+        if call.name in targets and not call.error:
+            return HandedOver(targets[call.name], call.id)
+    return None

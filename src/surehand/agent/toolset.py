@@ -33,7 +33,8 @@ _abandoned: set["asyncio.Task[Any]"] = set()  # the event loop keeps only weak r
 def _flat(sources: Iterable[Any]) -> Iterator[Any]:
     """Lists and Python files give way to what they hold."""
     for source in sources:
-        if isinstance(source, os.PathLike) or (isinstance(source, str) and source.endswith(".py")):
+        names_a_file = isinstance(source, str) and source.endswith(".py")
+        if names_a_file or isinstance(source, os.PathLike):
             yield from load_file(Path(source).expanduser(), adapter)
         elif isinstance(source, list | tuple):
             yield from _flat(source)
@@ -41,14 +42,19 @@ def _flat(sources: Iterable[Any]) -> Iterator[Any]:
             yield source
 
 
+def _is_one_source(sources: Any) -> bool:
+    if isinstance(sources, str | dict):
+        return True
+    return not isinstance(sources, Iterable) or bool(adapter(sources))
+
+
 class Toolset:
     def __init__(self, sources: Iterable[Any]) -> None:
         self.tools: dict[str, Tool] = {}
         self.loaded_as: dict[str, str] = {}  # tool name -> the built-in name or alias that was asked for
-        self._owners: dict[str, tuple[object, str]] = {}  # tool name -> toolkit, method name
+        self.toolkits: dict[str, tuple[object, str]] = {}  # tool name -> toolkit, method name
         self._idle: list[Worker] = []
-        alone = isinstance(sources, str | dict) or not isinstance(sources, Iterable) or adapter(sources)
-        sources = list(_flat([sources] if alone else sources))
+        sources = list(_flat([sources] if _is_one_source(sources) else sources))
         names = dict.fromkeys(source for source in sources if isinstance(source, str))
         named = dict(zip(names, load_tools(names), strict=True))  # together, so that aliases do not clash
         for source in sources:
@@ -73,7 +79,7 @@ class Toolset:
             self.add(Tool.from_function(source))
         elif found := methods(source):
             for attribute, method in found.items():
-                self._owners[self.add(Tool.from_function(method)).name] = (source, attribute)
+                self.toolkits[self.add(Tool.from_function(method)).name] = (source, attribute)
         else:
             raise UsageError(f"{source!r} is no tool. Pass a function, a toolkit object, a schema or a name.")
 
@@ -91,7 +97,8 @@ class Toolset:
 
     def __or__(self, other: "Toolset") -> "Toolset":
         both = self.only(self.tools)
-        both.loaded_as, both._owners = self.loaded_as | other.loaded_as, self._owners | other._owners
+        both.loaded_as = self.loaded_as | other.loaded_as
+        both.toolkits = self.toolkits | other.toolkits
         for tool in other.tools.values():
             both.add(tool)
         return both
@@ -114,19 +121,22 @@ class Toolset:
         self, call: Call, bound: Bound, context: Context, timeout: float | None, write: Write | None = None
     ) -> tuple[Call, float]:
         """The finished call and its seconds. Whatever goes wrong becomes the call's `error`."""
-        tool, started = self.tools[call.name], time.perf_counter()
+        tool = self.tools[call.name]
+        started = time.perf_counter()
         timeout = tool.timeout or timeout
         task = asyncio.create_task(self._invoke(tool, bound, context.state, write))
         try:
             await asyncio.wait([task], timeout=timeout)
         except asyncio.CancelledError:
             _abandon(task, context, write, cancel=True)
-            if write and tool.effects is None and interrupting.is_set():  # it may be a mere look-up that is stuck
+            may_be_stuck_look_up = tool.effects is None and interrupting.is_set()
+            if write and may_be_stuck_look_up:
                 write.deadline = time.monotonic() + GRACE
             raise
         if not task.done():
             # Cancelling a coroutine would cut its write in half. A thread goes on whatever we do.
-            _abandon(task, context, write, cancel=not (write and inspect.iscoroutinefunction(tool.function)))
+            is_async_write = write is not None and inspect.iscoroutinefunction(tool.function)
+            _abandon(task, context, write, cancel=not is_async_write)
             warning = "" if tool.effects in REPEATABLE else " It may have taken effect."
             call = replace(call, error=f"{TIMED_OUT} after {timeout:g} s.{warning}")
         elif isinstance(error := task.exception(), Exception):
@@ -139,15 +149,18 @@ class Toolset:
         function: Any = tool.function
         is_async = inspect.iscoroutinefunction(function)
         held = write.held if write else nullcontext
+        args, kwargs = bound
         with held():
-            if tool.name in self._owners:
-                toolkit, attribute = self._owners[tool.name]
-                instance = state.get(id(toolkit)) or state.setdefault(id(toolkit), Instance(toolkit))
+            if tool.name in self.toolkits:
+                toolkit, attribute = self.toolkits[tool.name]
+                if id(toolkit) not in state:
+                    state[id(toolkit)] = Instance(toolkit)
+                instance = state[id(toolkit)]
                 await instance.set_up()
-                function = functools.partial(getattr(instance.object, attribute), *bound[0], **bound[1])
+                function = functools.partial(getattr(instance.object, attribute), *args, **kwargs)
                 return await invoke(instance.worker, function, is_async, held)
             worker = self._idle.pop() if self._idle else Worker()
-            result = await invoke(worker, functools.partial(function, *bound[0], **bound[1]), is_async, held)
+            result = await invoke(worker, functools.partial(function, *args, **kwargs), is_async, held)
             self._idle.append(worker)  # not after a time-out, when it may be stuck
             return result
 

@@ -5,24 +5,23 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import urlsplit
 
 from ..core.events import CallFinished, CallStarted, Compacted, Ended, Event, HandedOver, Nested, Said, Text
 from ..core.messages import Call, Message
-from ..core.run import Run
+from ..core.run_state import RunState
 from ..core.values import as_text
 from ..models import RemoteModel
 from ..support.extras import require
+from .config import AgentConfig
+from .teams import AgentTool
 from .toolset import TIMED_OUT
-
-if TYPE_CHECKING:
-    from .agent import Agent
 
 CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
 
 
-def watch(agent: "Agent", run: Run) -> Callable[[Event], None]:
+def watch(agent: AgentConfig, run: RunState) -> Callable[[Event], None]:
     """The run's span goes under the span that is current now."""
     return _Spans(agent, agent.model, run, require("opentelemetry.trace", "tracing").get_current_span())
 
@@ -30,7 +29,8 @@ def watch(agent: "Agent", run: Run) -> Callable[[Event], None]:
 @functools.cache
 def _own_provider(otlp: bool) -> Any:
     """For a program that has set up none, such as the command line. It never becomes the global one."""
-    sdk, export = require("opentelemetry.sdk.trace", "tracing"), require("opentelemetry.sdk.trace.export", "tracing")
+    sdk = require("opentelemetry.sdk.trace", "tracing")
+    export = require("opentelemetry.sdk.trace.export", "tracing")
     service = {} if "service.name" in os.environ.get("OTEL_RESOURCE_ATTRIBUTES", "") else {"service.name": "surehand"}
     resource = require("opentelemetry.sdk.resources", "tracing").Resource
     provider = sdk.TracerProvider(resource=resource.create({} if os.environ.get("OTEL_SERVICE_NAME") else service))
@@ -43,25 +43,29 @@ def _own_provider(otlp: bool) -> Any:
 
 
 class _Spans:
-    def __init__(self, agent: "Agent", model: Any, run: Run, parent: Any) -> None:
+    def __init__(self, agent: AgentConfig, model: Any, run: RunState, parent: Any) -> None:
         self._api = require("opentelemetry.trace", "tracing")
-        if isinstance(provider := self._api.get_tracer_provider(), self._api.ProxyTracerProvider):
+        provider = self._api.get_tracer_provider()
+        if isinstance(provider, self._api.ProxyTracerProvider):
             provider = _own_provider(any(os.environ.get(f"OTEL_EXPORTER_OTLP_{s}ENDPOINT") for s in ("", "TRACES_")))
         self._tracer = provider.get_tracer("surehand")
         self._content = os.environ.get(CAPTURE, "").lower() in ("true", "1", "span_only", "span_and_event")
-        self._root, self._lent, self._run, self._parent = agent, model, run, parent
+        self._root = agent
+        self._lent = model
+        self._run = run
+        self._parent = parent
         self._span: Any = None
         self._calls: dict[str, tuple[Any, int]] = {}  # each span with its start
         self._children: dict[str, _Spans] = {}
         self._idle_since = time.time_ns()  # no event marks the start of a reply: it follows the event before
 
     @property
-    def _agent(self) -> "Agent":
-        return self._root._team().get(self._run.agent, self._root)
+    def _agent(self) -> AgentConfig:
+        return self._root.member(self._run.agent)
 
     @property
     def _model(self) -> Any:
-        return self._lent if self._agent._borrows_model else self._agent.model
+        return self._lent if self._agent.borrows_model else self._agent.model
 
     def __call__(self, event: Event) -> None:
         if isinstance(event, Text):
@@ -76,12 +80,8 @@ class _Spans:
                 self._record(self._span, "gen_ai.input.messages", lambda: [_message(message)])
             case CallStarted(call):
                 self._open(call)
-            case CallFinished(call, text, seconds):
-                span, started = self._calls.pop(call.id) if call.id in self._calls else self._open(call, keep=False)
-                if call.error is not None:
-                    self._fail(span, "timeout" if call.error.startswith(TIMED_OUT) else "tool_error")
-                self._record(span, "gen_ai.tool.call.result", lambda: text)
-                span.end(started + int(seconds * 1e9) if seconds else None)  # concurrent calls are reported in order
+            case CallFinished():
+                self._close(event)
             case Nested(call_id, inner):
                 self._child(call_id)(inner)
             case HandedOver(name):
@@ -90,7 +90,7 @@ class _Spans:
                 self._span.add_event("compacted", {"surehand.turns_kept": turns})
             case Ended(status, _, answer):
                 self._record(self._span, "gen_ai.output.messages", lambda: [_reply(Message("assistant", answer))])
-                self._end(status)
+                self.end(status)
             case _:  # a notice may come in the middle of a reply
                 return
         self._idle_since = time.time_ns()
@@ -119,13 +119,13 @@ class _Spans:
         span.set_status(self._api.StatusCode.ERROR)
 
     def _chat(self, said: Said) -> None:
-        about, usage = self._about_model(), said.usage
+        about = self._about_model()
         kind = self._api.SpanKind.CLIENT if "server.address" in about else self._api.SpanKind.INTERNAL
         span = self._start(
             "chat", about["gen_ai.request.model"], self._span, about, kind=kind, start_time=self._idle_since
         )
         span.set_attributes(
-            _tokens(usage) | {"gen_ai.response.finish_reasons": [_reply(said.message)["finish_reason"]]}
+            _tokens(said.usage) | {"gen_ai.response.finish_reasons": [_reply(said.message)["finish_reason"]]}
         )
         self._record(span, "gen_ai.input.messages", lambda: [_message(m) for m in self._run.messages[:-1]])
         self._record(span, "gen_ai.output.messages", lambda: [_reply(said.message)])
@@ -134,25 +134,37 @@ class _Spans:
         span.end()
 
     def _open(self, call: Call, keep: bool = True) -> tuple[Any, int]:
-        now, tool = time.time_ns(), self._agent._toolset.tools.get(call.name)
+        now = time.time_ns()
+        tool = self._agent.toolset.tools.get(call.name)
         name = call.name if tool or keep else ""  # any other name is text that the model made up
         about = {"gen_ai.tool.name": name, "gen_ai.tool.call.id": call.id, "gen_ai.tool.type": "function"}
         span = self._start("execute_tool", name, self._span, about, start_time=now)
         self._record(span, "gen_ai.tool.call.arguments", lambda: call.arguments)
         return self._calls.setdefault(call.id, (span, now)) if keep else (span, now)
 
+    def _close(self, event: CallFinished) -> None:
+        call = event.call
+        span, started = self._calls.pop(call.id) if call.id in self._calls else self._open(call, keep=False)
+        if call.error is not None:
+            self._fail(span, "timeout" if call.error.startswith(TIMED_OUT) else "tool_error")
+        self._record(span, "gen_ai.tool.call.result", lambda: event.text)
+        # Concurrent calls are reported in order, which may be long after one of them ended.
+        span.end(started + int(event.seconds * 1e9) if event.seconds else None)
+
     def _child(self, call_id: str) -> "_Spans":
         if call_id not in self._children:
             call = next(call for m in reversed(self._run.messages) for call in m.calls if call.id == call_id)
             span, _ = self._calls.get(call_id) or self._open(call)  # a resumed call does not start again
-            agent = getattr(self._agent._toolset.tools.get(call.name), "agent", self._agent)
-            self._children[call_id] = _Spans(agent, self._model, self._run._child(call_id), span)
+            tool = self._agent.toolset.tools.get(call.name)
+            agent = tool.agent.config if isinstance(tool, AgentTool) else self._agent
+            self._children[call_id] = _Spans(agent, self._model, self._run.child(call_id), span)
         return self._children[call_id]
 
-    def _end(self, status: str) -> None:
+    def end(self, status: str) -> None:
+        if not self._span.is_recording():
+            return
         for child in self._children.values():
-            if child._span.is_recording():
-                child._end(status)
+            child.end(status)
         for span, _ in self._calls.values():
             if status != "paused":
                 self._fail(span, status)

@@ -8,12 +8,9 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
+from ..store import Store
 from ..support.threads import Stopped
-
-if TYPE_CHECKING:
-    from ..store import Store
 
 GRACE = 10  # seconds that the exit waits for an unmarked tool, once Ctrl-C has stopped its run
 _changed = threading.Condition()
@@ -24,10 +21,12 @@ class Write:
     """It lasts while anything holds it: the task that waits for the tool, or the thread that runs it."""
 
     def __init__(self, conversation: str, name: str) -> None:
-        self.conversation, self.name = conversation, name
+        self.conversation = conversation
+        self.name = name
         self.abandoned = False  # it timed out, or its run was stopped
         self.deadline = math.inf  # until which the exit waits for it
-        self._holders, self._over = 0, False
+        self._holders = 0
+        self._over = False
         self._afterwards: list[Callable[[], None]] = []
 
     @contextmanager
@@ -66,12 +65,12 @@ class Write:
         return self in _running
 
 
-def lease_for(write: Write, store: "Store") -> None:
+def lease_for(write: Write, store: Store) -> None:
     """Tell other processes of an abandoned write, for as long as it runs."""
     token = os.urandom(8).hex()
-    with store._database.transaction():
-        store._leases.take(token, "write", token, write.conversation)
-    release = threading.Thread(target=store._leases.release, args=(token,), daemon=True)  # never on an event loop
+    with store.database.transaction():
+        store.leases.take(token, "write", token, write.conversation)
+    release = threading.Thread(target=store.leases.release, args=(token,), daemon=True)  # never on an event loop
     write.when_over(release.start)
 
 

@@ -2,20 +2,21 @@
 
 import argparse
 import functools
+import importlib
 import json
 import logging
 import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from ..agent import Agent
-from ..agent.calls import INTERRUPTED, OVERTAKES
+from ..agent.admission import INTERRUPTED, OVERTAKES
 from ..agent.decisions import check_is_current, needs_result
-from ..agent.hosting import toolset_of, variant
 from ..core.media import attach
-from ..core.run import Run
+from ..core.run import Run, state_of
 from ..store.runs import default_store
 from ..support.errors import UsageError
 from .options import FLAGS, add_agent_flags, agent_options, flags, make_agent, make_model, own_stdout
@@ -68,7 +69,7 @@ def _edits(text: str) -> dict[str, Any]:
 def _decide(agent: Agent, run: Run, yes: bool) -> Run:
     """`--yes` neither stands in for a result, nor repeats or overtakes a call that may be taking effect."""
     [call] = run.pending
-    if needs_result(agent, run):
+    if needs_result(agent.config, state_of(run)):
         return agent.resume(run, results={call.id: _input(f"Result of {printable(str(call))}: ")})
     if run.reason.endswith((INTERRUPTED, OVERTAKES)):
         yes = False
@@ -102,7 +103,7 @@ def _turn(agent: Agent, trace: Trace, start: Callable[[], Run], yes: bool) -> Ru
                     if agent.store
                     else "Answer on a terminal"
                 )
-                other = "" if yes or needs_result(agent, run) else ", or pass --yes"
+                other = "" if yes or needs_result(agent.config, state_of(run)) else ", or pass --yes"
                 say(f"paused: {run.reason} {later}{other}.", "33", 2000)
                 break
     except KeyboardInterrupt:
@@ -115,7 +116,8 @@ def _turn(agent: Agent, trace: Trace, start: Callable[[], Run], yes: bool) -> Ru
 def _agent(args: argparse.Namespace, trace: Trace) -> Agent:
     store = None if args.no_store else args.store or agent_options(args).get("store") or default_store()
     agent = make_agent(args, make_model(args), on_event=trace, store=store)
-    return variant(agent, setup={"flags": flags(args), "folder": os.getcwd()})
+    agent.config = replace(agent.config, setup={"flags": flags(args), "folder": os.getcwd()})
+    return agent
 
 
 def _run(args: argparse.Namespace) -> int:
@@ -131,26 +133,25 @@ def _run(args: argparse.Namespace) -> int:
 
 def _resume(args: argparse.Namespace) -> int:
     store = open_store(args)
-    stored = store.load(args.id)
-    if "flags" not in stored._setup:
+    stored = store.log.load(args.id)
+    if "flags" not in stored.setup:
         raise UsageError(
             f"A program began run {args.id}, so only it has the tools. Call agent.resume({args.id!r}) there."
         )
     try:
-        os.chdir(folder := stored._setup.get("folder", "."))  # a call's relative paths were meant for there
+        os.chdir(folder := stored.setup.get("folder", "."))  # a call's relative paths were meant for there
     except OSError as error:
         raise UsageError(f"Run {args.id} began in {folder}, which is gone. Restore that folder.") from error
     decision = {"call": args.call, "approve": args.approve, "arguments": args.arguments and _edits(args.arguments)}
     if args.result is not None:
-        check_is_current(stored, args.call)
-        decision["results"] = {call.id: args.result for call in stored.pending}
+        decision["results"] = {check_is_current(stored, args.call).id: args.result}
     with own_stdout() as out:
         trace = Trace(None if args.json else out)
-        begun = argparse.Namespace(**dict.fromkeys(FLAGS) | stored._setup["flags"])
+        begun = argparse.Namespace(**dict.fromkeys(FLAGS) | stored.setup["flags"])
         agent = make_agent(begun, make_model(begun), on_event=trace, store=store)
-        if chosen := stored._setup.get("choice"):  # a server's client may have had only some of a file's tools
+        if chosen := stored.setup.get("choice"):  # a server's client may have had only some of a file's tools
             names = [tool.name for tool in agent.tools if tool.name in chosen["tools"]]
-            agent = variant(agent, toolset=toolset_of(agent).only(names))
+            agent.config = replace(agent.config, toolset=agent.config.toolset.only(names))
         run = _turn(agent, trace, lambda: agent.resume(args.id, **decision), args.yes)
         if trace.ended is None and not run.pending:  # it was over already
             trace(run.events[-1])
@@ -164,7 +165,7 @@ def _chat(args: argparse.Namespace) -> int:
     agent, run, files = _agent(args, trace), args.after, list(map(attach, args.file))
     if interactive := sys.stdin.isatty():
         with suppress(ImportError):
-            import readline  # noqa: F401  (line editing for input())
+            importlib.import_module("readline")  # gives input() line editing
         say(f"Tools: {', '.join(tool.name for tool in agent.tools) or 'none'}.")
         say("/file PATH attaches a file, /new starts over, /exit leaves.")
     code = 0

@@ -63,9 +63,11 @@ def flags(args: argparse.Namespace) -> dict[str, Any]:
 def _from_file(args: argparse.Namespace) -> dict[str, Any]:
     """Read once, since reading starts the file's MCP servers."""
     if "from_file" not in args:
-        from ..agent.file import read_agent_file
+        args.from_file = {}
+        if args.agent:
+            from ..agent.file import read_agent_file
 
-        args.from_file = read_agent_file(args.agent) if args.agent else {}
+            args.from_file = read_agent_file(args.agent)
     return args.from_file
 
 

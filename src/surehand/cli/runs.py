@@ -7,6 +7,7 @@ import time
 from dataclasses import asdict
 from typing import Any
 
+from ..evals.transcript import transcript
 from ..store import Store, Summary
 from ..store.export import Export
 from ..store.runs import default_store
@@ -81,8 +82,6 @@ def _list(args: argparse.Namespace) -> int:
 
 
 def _show(args: argparse.Namespace) -> int:
-    from ..evals.suites import transcript
-
     store = open_store(args)
     run, status = store.load(args.id), store.summary(args.id).status
     if args.json:
@@ -124,7 +123,7 @@ def _conversation(store: Store, id: str) -> str:
 def _delete(args: argparse.Namespace) -> int:
     store = open_store(args)
     if args.conversation:
-        store._delete(conversations=[_conversation(store, id) for id in args.ids])
+        store.deletion.erase(conversations=[_conversation(store, id) for id in args.ids])
     else:
-        store._delete(runs=args.ids)
+        store.deletion.erase(runs=args.ids)
     return 0

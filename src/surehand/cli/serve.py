@@ -5,11 +5,15 @@ import asyncio
 import os
 import signal
 import socket
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from .. import server
+from ..core.model import Model
+from ..server.choices import Choice, model_name
 from ..server.limits import Limits
-from ..server.offer import Choice, Offer, model_name
+from ..server.offer import Offer
 from ..store import Store
 from ..store.tokens import Tokens
 from ..support.errors import UsageError
@@ -47,35 +51,49 @@ def register(commands: Any) -> None:
     add("--patience", type=float, default=30, metavar="SECONDS", help="for a silent worker (default: 30)")
 
 
-class _Offer(Offer):
+def _offered_models(args: argparse.Namespace) -> Iterator[tuple[str, Model, str]]:
+    """Each with its name, and the `--model` that makes it again."""
+    names = set()
+    for entry in tool_sources(args.offer_models):
+        name, marked, source = entry.partition("=")
+        if not marked or "/" in name:
+            name = ""
+            source = entry
+        other = _with(args, model=source)
+        model = make_model(other, slots=args.slots)
+        name = name or model_name(model)
+        if name in names:
+            raise UsageError(f"Two models are named {name!r}. Name one with --offer-models NAME=MODEL.")
+        names.add(name)
+        yield name, model, flags(other)["model"]
+
+
+def _offer(args: argparse.Namespace) -> Offer:
     """Its runs keep the flags that let `surehand resume` make their agent again."""
+    own = flags(_with(args, tools=[*args.tools, *args.offer_tools]))
+    agent = make_agent(args, make_model(args, slots=args.slots), store=None)
+    offered = list(_offered_models(args))
+    sources = {name: source for name, _, source in offered}
+    options: dict[str, Any] = {
+        "models": {name: model for name, model, _ in offered},
+        "tools": [source for source in tool_sources(args.offer_tools) if source not in tool_sources(args.tools)],
+    }
+    if args.offer_strategies is not None:
+        options["strategies"] = tool_sources([args.offer_strategies])
+    offer = Offer(agent, **options)
+    choices = offer.choices
 
-    def __init__(self, args: argparse.Namespace) -> None:
-        self._flags = flags(args)
-        self._flags["tools"] = flags(_with(args, tools=[*args.tools, *args.offer_tools]))["tools"]
-        agent = make_agent(args, make_model(args, slots=args.slots), store=None)
-        models, self._sources = {}, {}
-        for entry in tool_sources(args.offer_models):
-            name, marked, source = entry.partition("=")
-            name, source = (name, source) if marked and "/" not in name else ("", entry)
-            other = _with(args, model=source)
-            model = make_model(other, slots=args.slots)
-            if (name := name or model_name(model)) in models:
-                raise UsageError(f"Two models are named {name!r}. Name one with --offer-models NAME=MODEL.")
-            models[name], self._sources[name] = model, flags(other)["model"]
-        chosen: Any = {} if args.offer_strategies is None else {"strategies": tool_sources([args.offer_strategies])}
-        more = [source for source in tool_sources(args.offer_tools) if source not in tool_sources(args.tools)]
-        super().__init__(agent, models=models, tools=more, **chosen)
-
-    def _setup(self, choice: Choice) -> dict[str, Any]:
-        dropped = {source for name, source in self._toolset.loaded_as.items() if name not in choice.tools}
-        changed = {
-            "model": self._sources.get(choice.model, self._flags["model"]),
-            "strategy": self._flags["strategy"] if choice.strategy == self._default.strategy else choice.strategy,
+    def flags_for(choice: Choice) -> dict[str, Any]:
+        dropped = {source for name, source in choices.toolset.loaded_as.items() if name not in choice.tools}
+        return own | {
+            "model": sources.get(choice.model, own["model"]),
+            "strategy": own["strategy"] if choice.strategy == choices.default.strategy else choice.strategy,
             "instructions": choice.instructions,
-            "tools": [source for source in self._flags["tools"] if source not in dropped],
+            "tools": [source for source in own["tools"] if source not in dropped],
         }
-        return super()._setup(choice) | {"flags": self._flags | changed}
+
+    choices.flags_for = flags_for
+    return offer
 
 
 def _store(args: argparse.Namespace) -> Store:
@@ -112,27 +130,27 @@ def _interruptible(server: Any) -> Any:
 
 
 def _serve(args: argparse.Namespace) -> int:
-    from .. import server
-
-    uvicorn, create_app = require("uvicorn", "serve"), server.create_app
-    from ..server.guard import is_loopback
+    uvicorn = require("uvicorn", "serve")
+    create_app = server.create_app
+    from ..server.middleware import is_loopback
 
     if not (0 < args.max_body < 1e6 and 0 < args.max_upload < 1e6):
         raise UsageError("--max-body and --max-upload take megabytes, above 0.")
     limits = Limits(int(args.max_body * 1e6), int(args.max_upload * 1e6), args.queue, args.grace)
-    store, public = _store(args), bool(args.allow_host) or not is_loopback(args.host)
+    store = _store(args)
+    public = bool(args.allow_host) or not is_loopback(args.host)
     has_tokens = Tokens(store).exist()
     locked = Tokens(store).is_locked()
     if public and not has_tokens:
         same = ", with the same --store" if args.store else ""
         raise UsageError(f"A server that others can reach needs a token. Run `surehand tokens create NAME`{same}.")
     workers = args.temporal and server.Workers(args.temporal, task_queue=args.task_queue, patience=args.patience)
-    app = create_app(_Offer(args), store=store, limits=limits, hosts=args.allow_host, workers=workers or None)
+    app = create_app(_offer(args), store=store, limits=limits, hosts=args.allow_host, workers=workers or None)
     config = uvicorn.Config(app, log_level="warning", ws="none", server_header=False, timeout_graceful_shutdown=2)
 
     async def run(listener: socket.socket) -> None:
         if workers:
-            await workers._connect()
+            await workers.dispatcher.connect()
         host, port = listener.getsockname()[:2]
         address = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
         say(f"Serving on {address} ({'with' if locked else 'without'} tokens). Ctrl-C stops.", "32")
@@ -146,14 +164,14 @@ def _serve(args: argparse.Namespace) -> int:
 
 
 def _work(args: argparse.Namespace) -> int:
-    from ..server import Workers
-
     if args.slots < 1:
         raise UsageError("--slots takes a number above 0.")
-    workers, store, offer = Workers(args.temporal, task_queue=args.task_queue), _store(args), _Offer(args)
+    workers = server.Workers(args.temporal, task_queue=args.task_queue)
+    store = _store(args)
+    offer = _offer(args)
 
     async def run() -> None:
-        await workers._connect()
+        await workers.dispatcher.connect()
         say(f"Taking runs from the queue {args.task_queue}. Ctrl-C stops.", "32")
         await workers.work(offer, store, runs=args.slots)
 

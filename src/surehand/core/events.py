@@ -1,7 +1,7 @@
 """What happens in a run. A run's log is its events less `Text`, and is its whole state."""
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, cast
 
 from .media import File
 from .messages import Call, Message
@@ -37,11 +37,13 @@ def encode(value: Any) -> Any:
 
 
 def _fields(item: Any) -> dict[str, Any]:
-    return {
-        name: [file.record() for file in value] if name == "files" else encode(value)
-        for name, value in vars(item).items()
-        if name != "run"
-    }
+    fields = {}
+    for name, value in vars(item).items():
+        if name == "files":
+            fields[name] = [file.record() for file in value]
+        elif name != "run":
+            fields[name] = encode(value)
+    return fields
 
 
 class _Event:
@@ -147,8 +149,8 @@ class Ended(_Event):
     type = "ended"
     status: Status
     reason: str
-    answer: str
-    run: "Run" = field(repr=False, compare=False)
+    answer: str = ""
+    run: "Run" = field(default=cast("Run", None), repr=False, compare=False)  # set on every event that a user gets
 
 
 Event = Said | Text | CallStarted | CallFinished | Decided | Compacted | HandedOver | Nested | Notice | Ended

@@ -1,17 +1,17 @@
 """Turn folders of cases into tasks for an agent."""
 
 import functools
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..agent import Agent
-from ..core.events import CallFinished, Ended, Event, Said
 from ..core.messages import Call
 from ..core.run import Run
 from ..support.errors import ContextOverflow, UsageError, suggest
 from .cases import Case, read_cases
 from .results import Attempt, Task
+from .transcript import transcript
 
 
 @dataclass(frozen=True)
@@ -34,16 +34,6 @@ def find_families(paths: Sequence[Path]) -> list[Family]:
                     raise UsageError(f"{file} and {seen[case.id]} both have the id {case.id!r}. Rename one.")
                 seen[case.id] = file
     return families
-
-
-def transcript(events: Sequence[Event]) -> Iterator[str]:
-    for event in events:
-        if isinstance(event, Said) and event.message.text:
-            yield f"{event.message.role}: {event.message.text}"
-        elif isinstance(event, CallFinished):
-            yield f"{event.call} -> {event.text}"
-        elif isinstance(event, Ended) and event.status == "paused":
-            yield f"paused: {event.reason}"
 
 
 def raise_outage(run: Run) -> None:

@@ -6,29 +6,25 @@ from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..agent import Agent
-from ..agent.decisions import _waiting
-from ..core.events import CallStarted, Ended, Nested, Text
-from ..core.run import Run
+from ..agent.config import AgentConfig
+from ..agent.decisions import open_call
+from ..core.events import CallStarted, Nested, Text
+from ..core.run_state import RunState
 from ..core.values import clean
 from .views import numbered
 
 _TEXT = Text("").to_dict()
 
 
-def has_ended(run: Run) -> bool:
-    return bool(run.events) and isinstance(run.events[-1], Ended)
-
-
-def is_writing(agent: Agent, run: Run) -> bool:
+def is_writing(agent: AgentConfig, run: RunState) -> bool:
     """Whether the run, or a child of it, is in a call that may change something."""
     event = run.events[-1] if run.events else None
     while isinstance(event, Nested):
         event = event.event
     if not isinstance(event, CallStarted):
         return False
-    _, call, toolset = _waiting(agent, run)
-    return call.name in toolset.tools and toolset.tools[call.name].effects != "read"
+    tool = open_call(agent, run).tool
+    return tool is not None and tool.effects != "read"
 
 
 class Active:
@@ -37,7 +33,7 @@ class Active:
     task: "asyncio.Task[None]"
     timer: asyncio.TimerHandle
 
-    def __init__(self, agent: Agent, run: Run) -> None:
+    def __init__(self, agent: AgentConfig, run: RunState) -> None:
         self.agent = agent
         self.run = run
         self.begun = asyncio.Event()  # its first event is in the store, or `failure` says why not
@@ -55,7 +51,7 @@ class Active:
     def wind_down(self) -> None:
         """Cancel the run. A write that is under way first ends, and its result is stored."""
         self.ending = True
-        is_letting_go = self.begun.is_set() and has_ended(self.run)
+        is_letting_go = self.begun.is_set() and self.run.has_ended
         if not (is_letting_go or is_writing(self.agent, self.run)):
             self.task.cancel()
 

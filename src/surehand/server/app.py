@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 from .. import __version__
 from ..agent import Agent
+from ..agent.config import AgentConfig
 from ..core.values import jsonable
 from ..store import Store
 from ..store.runs import default_store
@@ -23,19 +24,20 @@ from ..store.tokens import Tokens
 from ..support.errors import SurehandError, suggest
 from ..support.threads import in_thread
 from . import conversations, files, gateway, hub, runs
+from .choices import Choices
 from .errors import handle_errors
-from .guard import Guard, cookie_name, unauthorised
 from .health import Health
 from .limits import Limits
 from .mcp import Mcp
 from .metrics import Metrics
-from .offer import Offer
+from .middleware import AccessMiddleware, cookie_name, unauthorised
+from .offer import Offer, choices_of
 from .pages import add_pages
-from .queue import Places
+from .queue import Queue
 from .runner import Runner
 from .service import Service
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # Temporal is an extra
     from .workers import Workers
 
 _SESSION_SECONDS = 30 * 24 * 3600
@@ -45,19 +47,19 @@ class Login(BaseModel):
     token: str
 
 
-async def _warm_up(agent: Agent) -> None:
+async def _warm_up(agent: AgentConfig) -> None:
     try:
         await agent.model.load()
     except SurehandError as error:  # the tools still work, and each run tries again
         logging.getLogger("surehand.server").error("%s", error)
 
 
-def _report_unknown_tools(offer: Offer, tokens: Tokens) -> None:
+def _report_unknown_tools(choices: Choices, tokens: Tokens) -> None:
     for token in tokens.all():
         for name in sorted(token.tools or ()):
-            if offer._served_as(name) is None:
+            if choices.served_as(name) is None:
                 message = "The token of %s names the tool %r, which this server does not have. %s"
-                logging.getLogger("surehand.server").warning(message, token.name, name, suggest(name, offer._tools))
+                logging.getLogger("surehand.server").warning(message, token.name, name, suggest(name, choices.tools))
 
 
 def create_app(
@@ -70,19 +72,22 @@ def create_app(
     workers: "Workers | None" = None,
 ) -> FastAPI:
     """An ASGI app. `store` defaults to the agent's, or else the command line's. `hosts` are the server's DNS names."""
-    offer, limits = agent if isinstance(agent, Offer) else Offer(agent), limits or Limits()
-    store = store or offer._agent.store or default_store()
+    choices = choices_of(agent)
+    limits = limits or Limits()
+    dispatcher = workers.dispatcher if workers else None
+    store = store or choices.agent.store or default_store()
     opened = store if isinstance(store, Store) else Store(store)
     reader = reader_of(opened)
     tokens = Tokens(reader)
-    _report_unknown_tools(offer, tokens)
+    _report_unknown_tools(choices, tokens)
     uploads = files.Files(opened)
     store_health = Health(reader)
-    places, metrics = Places(limits.queue), Metrics(offer._tools)
-    metrics.places.set_function(lambda: places.taken)
-    runner = Runner(opened, reader, places, limits.grace_seconds, metrics, workers)
-    service = Service(offer, opened, reader, runner)
-    tools = hub.Hub(offer, places, metrics)
+    queue = Queue(limits.queue)
+    metrics = Metrics(choices.tools)
+    metrics.places.set_function(lambda: queue.taken)
+    runner = Runner(opened, reader, queue, limits.grace_seconds, metrics, dispatcher)
+    service = Service(choices, opened, reader, runner)
+    tools = hub.Hub(choices, queue, metrics)
     mcp = Mcp(tools, limits.body_bytes)
 
     @asynccontextmanager
@@ -90,30 +95,30 @@ def create_app(
         async with AsyncExitStack() as stack:
             if reader is not opened:
                 stack.push_async_callback(in_thread, reader.close)
-            if workers:
-                await workers._recover(opened)
+            if dispatcher:
+                await dispatcher.recover(opened)
             else:
-                stack.callback(asyncio.create_task(_warm_up(offer._agent)).cancel)
+                stack.callback(asyncio.create_task(_warm_up(choices.agent)).cancel)
             stack.callback(mcp.close)
             stack.push_async_callback(runner.close)
             yield
 
     app = FastAPI(title="Surehand", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan)
-    app.add_middleware(Guard, tokens, offer, limits, metrics, hosts, require_token)
+    app.add_middleware(AccessMiddleware, tokens, choices, limits, metrics, hosts, require_token)
     handle_errors(app)
     app.include_router(runs.router(service, uploads, limits.body_bytes))
     app.include_router(conversations.router(service))
     app.include_router(files.router(uploads, limits.upload_bytes))
-    app.include_router(hub.router(tools, offer, uploads))
-    app.include_router(gateway.router(service, places))
+    app.include_router(hub.router(tools, choices, uploads))
+    app.include_router(gateway.router(service, queue))
     app.router.add_route("/mcp", mcp, methods=["POST"], include_in_schema=False)  # type: ignore[arg-type]
     add_pages(app)
 
     @app.get("/api/config", tags=["server"])
     async def config(request: Request) -> Response:
         """What this client may choose from."""
-        offered = {"models": list(offer._models), "strategies": offer._strategies}
-        own = {"tools": offer._describe(request.state.tools), "defaults": offer._choose({}, request.state.tools)}
+        offered = {"models": list(choices.models), "strategies": choices.strategies}
+        own = {"tools": choices.describe(request.state.tools), "defaults": choices.choose({}, request.state.tools)}
         return JSONResponse(
             jsonable({"version": __version__, "user": request.state.owner, **offered, **own, "limits": limits})
         )
@@ -124,7 +129,8 @@ def create_app(
         secret = body.token.strip()
         if not await in_thread(partial(tokens.find, secret)):
             raise unauthorised("The token is unknown or revoked.")
-        name, secure = cookie_name(request.scope), request.url.scheme == "https"
+        name = cookie_name(request.scope)
+        secure = request.url.scheme == "https"
         response.set_cookie(name, secret, _SESSION_SECONDS, httponly=True, samesite="strict", secure=secure)
 
     @app.delete("/api/session", status_code=204, tags=["server"])

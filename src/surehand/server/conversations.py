@@ -8,10 +8,11 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import JSONResponse
 
 from ..store import Summary
+from ..store.damage import UNREADABLE
+from ..store.database import is_id
 from ..store.serving import conversations, load_alone
 from ..support.errors import StoreError
 from ..support.threads import in_thread
-from .errors import UNREADABLE
 from .runner import held_elsewhere
 from .service import Service
 from .views import damaged_view, event_view, numbered, question_of
@@ -33,7 +34,7 @@ def router(service: Service) -> APIRouter:
     async def summaries(request: Request, id: str) -> list[Summary]:
         """Oldest first."""
         find = partial(service.reader.runs, limit=2**31, conversation=id, owner=request.state.owner)
-        found = await in_thread(find) if id.isascii() and id.isalnum() else []
+        found = await in_thread(find) if is_id(id) else []
         if not found:
             raise HTTPException(404, f"There is no conversation {id[:100]!r}. /api/conversations lists what there is.")
         return found[::-1]

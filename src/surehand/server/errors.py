@@ -11,13 +11,13 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from ..core.values import jsonable
+from ..store.damage import UNREADABLE
 from ..store.database import Conflict, Duplicate
 from ..support.errors import ModelError, StaleDecision, StoreError, SurehandError
-from .offer import Forbidden
+from .choices import Forbidden
 from .views import DAMAGED, without_paths
 
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
-UNREADABLE = (AttributeError, LookupError, RecursionError, TypeError, ValueError)  # why a stored row cannot be read
 _CODES = {401: "invalid_api_key", 413: "request_too_large", 429: "rate_limit_exceeded"}
 
 
@@ -32,17 +32,22 @@ def error_response(status: int, detail: Any, headers: Mapping[str, str] | None =
     return JSONResponse({"error": jsonable(error)}, status, headers)
 
 
+def _explain_invalid(error: RequestValidationError) -> JSONResponse:
+    advice = "/docs shows what each route takes."
+    problems = error.errors()[:5]
+    if problems[0]["type"] == "json_invalid":
+        return error_response(400, f"The body is not valid JSON. {advice}")
+    names = [".".join(map(str, problem["loc"][1:]))[:100] for problem in problems]
+    said = "; ".join(f"{name or 'body'}: {problem['msg']}" for name, problem in zip(names, problems, strict=True))
+    return error_response(400, {"message": f"{said}. {advice}", "param": names[0] or None})
+
+
 def explain(error: Exception) -> JSONResponse:
     match error:
         case HTTPException():
             return error_response(error.status_code, error.detail, error.headers)
         case RequestValidationError():
-            problems = [(".".join(map(str, e["loc"][1:])), e["msg"]) for e in error.errors()[:5]]
-            if error.errors()[0]["type"] == "json_invalid":
-                return error_response(400, "The body is not valid JSON. /docs shows what each route takes.")
-            said = "; ".join(f"{name[:100] or 'body'}: {problem}" for name, problem in problems)
-            message = f"{said}. /docs shows what each route takes."
-            return error_response(400, {"message": message, "param": problems[0][0][:100] or None})
+            return _explain_invalid(error)
         case Duplicate():  # its message is the database's
             return error_response(409, "This was changed or deleted elsewhere. Load it again.")
         case Conflict() | StaleDecision():
@@ -52,9 +57,12 @@ def explain(error: Exception) -> JSONResponse:
             if isinstance(error.__cause__, UNREADABLE):
                 return error_response(500, {"message": DAMAGED, "code": "run_damaged"})
             return error_response(503, "The server cannot use its store. Its log names the cause.")
+        case ModelError():
+            return error_response(502, without_paths(str(error)))
+        case Forbidden():
+            return error_response(403, without_paths(str(error)))
         case SurehandError():
-            status = 502 if isinstance(error, ModelError) else 403 if isinstance(error, Forbidden) else 400
-            return error_response(status, without_paths(str(error)))
+            return error_response(400, without_paths(str(error)))
     return error_response(500, "The server failed. Its log names the cause.")
 
 

@@ -24,7 +24,8 @@ def download(file: File) -> FileResponse:
     if not file.path.is_file():
         raise HTTPException(404, f"The file {file.handle} has been deleted from the server.")
     # Only what a browser cannot run is shown. HTML, SVG, PDF and all else are downloads.
-    shown = file.kind != "file" and re.fullmatch(r"(image|audio)/[\w.-]+", file.mime) and "svg" not in file.mime
+    is_media = file.kind != "file" and re.fullmatch(r"(image|audio)/[\w.-]+", file.mime)
+    shown = is_media and "svg" not in file.mime
     return FileResponse(
         file.path,
         headers=_HEADERS,
@@ -51,11 +52,13 @@ class Files:
         self._uploads = Uploads(store)
 
     def keep(self, owner: str, file: File, id: str | None = None) -> dict[str, str]:
-        self._uploads.add(id := id or secrets.token_hex(16), owner, file)
+        id = id or secrets.token_hex(16)
+        self._uploads.add(id, owner, file)
         return {"id": id, "kind": file.kind, "handle": file.handle, "name": clean(file.name), "url": f"/api/files/{id}"}
 
     def save(self, owner: str, name: str, content: BinaryIO) -> dict[str, str]:
-        id, name = secrets.token_hex(16), _plain_name(name)
+        id = secrets.token_hex(16)
+        name = _plain_name(name)
         suffix = re.search(r"\.[a-z0-9]{1,11}$", name.lower())
         saved_as = f"uploads/{id}{suffix[0] if suffix else ''}"
         path = folder() / saved_as

@@ -3,20 +3,20 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from ..agent import Agent
-from ..agent.opening import filtered
+from ..agent.config import AgentConfig
+from ..agent.filters import Refused, filtered
 from ..core.messages import Message
-from ..support.errors import ToolError, UsageError
+from ..support.errors import UsageError
 
 
-async def filtered_questions(agent: Agent, messages: Iterable[Message]) -> tuple[Message, ...]:
+async def filtered_questions(agent: AgentConfig, messages: Iterable[Message]) -> tuple[Message, ...]:
     """A client sends its earlier questions again as it wrote them, so each passes `on_question` again."""
     passed = []
     for message in messages:
         if message.role in ("user", "note"):
             try:
                 message = replace(message, text=await filtered(message.text, agent.on_question))
-            except (ValueError, ToolError) as error:
+            except Refused as error:
                 raise UsageError(f"The question was refused: {error}") from error
         passed.append(message)
     return tuple(passed)

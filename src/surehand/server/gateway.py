@@ -19,9 +19,10 @@ from ..support.errors import ContextOverflow, ModelError, SurehandError, UsageEr
 from ..support.words import estimate_tokens
 from .errors import explain
 from .filters import filtered_questions
-from .gateway_chat import Chat, complete
+from .gateway_chat import complete
+from .gateway_request import Chat
 from .idempotency import Key, KeyHeader, key_of
-from .queue import Places, while_connected
+from .queue import Queue, while_connected
 from .service import Service
 
 Items = AsyncGenerator[str | Reply, None]
@@ -29,12 +30,13 @@ Items = AsyncGenerator[str | Reply, None]
 
 async def _from_agent(chat: Chat, service: Service, request: Request, key: Key | None) -> Items:
     allowed = request.state.tools
-    if allowed is not None and not allowed.issuperset(service.offer._default.tools):
+    if allowed is not None and not allowed.issuperset(service.choices.default.tools):
         raise HTTPException(403, f"This token may not use all the tools of {chat.model!r}. Choose another model.")
     *earlier, question = from_openai(chat.messages)
-    if chat.tools or chat.response_format not in (None, {"type": "text"}) or question.role != "user":
+    wants_text = chat.response_format in (None, {"type": "text"})
+    if chat.tools or not wants_text or question.role != "user":
         raise UsageError(f"{chat.model!r} is an agent: send no tools or response_format, and end on a user's message.")
-    history = await filtered_questions(service.offer._agent, earlier)
+    history = await filtered_questions(service.choices.agent, earlier)
     run = await service.once(request, key, partial(service.start_unattended, request, question.text, history, key))
     # A stream cannot take text back, so the answer is sent once it stands.
     run = await service.runner.finished(run)
@@ -52,14 +54,17 @@ async def _from_agent(chat: Chat, service: Service, request: Request, key: Key |
 
 async def _until(items: Items, stops: tuple[str, ...]) -> Items:
     """Cut the text before the first stop. What may be the start of one is held back."""
-    held, tokens, reach = "", 0, max(map(len, stops), default=1) - 1
+    held = ""
+    tokens = 0
+    reach = max(map(len, stops), default=1) - 1
     async with aclosing(items):
         async for item in items:
             if isinstance(item, Reply):
                 yield held
                 yield item
                 return
-            held, tokens = held + item, tokens + estimate_tokens(item)
+            held += item
+            tokens += estimate_tokens(item)
             if found := [held.index(stop) for stop in stops if stop in held]:
                 yield held[: min(found)]
                 yield Reply(usage=Usage(generated=tokens))
@@ -75,21 +80,26 @@ def _usage(usage: Usage) -> dict[str, Any]:
 
 
 def _finish(reply: Reply) -> str:
-    return "tool_calls" if reply.calls else "length" if reply.cut else "stop"
+    if reply.calls:
+        return "tool_calls"
+    return "length" if reply.cut else "stop"
 
 
 async def _whole(items: Items, head: dict[str, Any]) -> Response:
     async with aclosing(items):
         found: list[Any] = [item async for item in items]
-    reply, text = found[-1], "".join(found[:-1])
-    message: dict[str, Any] = {"role": "assistant", "content": text or (None if reply.calls else "")}
-    message |= {"tool_calls": list(map(call_to_openai, reply.calls))} if reply.calls else {}
+    *pieces, reply = found
+    message: dict[str, Any] = {"role": "assistant", "content": "".join(pieces)}
+    if reply.calls:
+        message["content"] = message["content"] or None
+        message["tool_calls"] = list(map(call_to_openai, reply.calls))
     choice = {"index": 0, "message": message, "finish_reason": _finish(reply), "logprobs": None}
     return JSONResponse(head | {"object": "chat.completion", "choices": [choice], "usage": _usage(reply.usage)})
 
 
 async def _chunks(items: Items, head: dict[str, Any], with_usage: bool) -> AsyncGenerator[str, None]:
-    head, started = head | {"object": "chat.completion.chunk"}, False
+    head = head | {"object": "chat.completion.chunk"}
+    started = False
 
     def chunk(delta: dict[str, Any], finish: str | None = None) -> str:
         return f"data: {json.dumps(head | {'choices': [{'index': 0, 'delta': delta, 'finish_reason': finish}]})}\n\n"
@@ -125,7 +135,8 @@ class _Stream(StreamingResponse):
                 yield chunk
 
         super().__init__(body(), media_type="text/event-stream", headers={"Cache-Control": "no-store"})
-        self._request, self._rest = request, rest
+        self._request = request
+        self._rest = rest
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async with aclosing(self._rest):
@@ -133,10 +144,11 @@ class _Stream(StreamingResponse):
                 await while_connected(self._request, self.stream_response(send))
 
 
-def router(service: Service, places: Places) -> APIRouter:
-    routes, created = APIRouter(prefix="/v1", tags=["gateway"]), int(time.time())
-    agent = service.offer._agent
-    models = service.offer._models
+def router(service: Service, queue: Queue) -> APIRouter:
+    routes = APIRouter(prefix="/v1", tags=["gateway"])
+    created = int(time.time())
+    agent = service.choices.agent
+    models = service.choices.models
     agent_name = agent.name or "agent"
     if agent_name in models:
         agent_name += "-agent"
@@ -146,7 +158,7 @@ def router(service: Service, places: Places) -> APIRouter:
         return {"id": name, "object": "model", "created": created, "owned_by": "surehand"}
 
     async def from_model(chat: Chat, name: str) -> Items:
-        async with places.admit(), aclosing(complete(chat, models[name], agent)) as items:
+        async with queue.admit(), aclosing(complete(chat, models[name], agent)) as items:
             async for item in items:
                 yield item
 

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..core.messages import Call, Message
-from ..core.model import Reply, Request
-from ..core.openai import ERROR
+from ..core.messages import Call
+from ..core.model import Request
 from ..policy import guard
 
 _EVEN_IF_DEMANDED = (guard.REPEATED, guard.REJECTED, guard.UNCONFIRMED)
@@ -29,20 +28,6 @@ def _error(request: Request, call: Call) -> str | None:
     return verdict.reason or None
 
 
-def refusal(request: Request, reply: Reply, is_typed: bool = False) -> list[Message]:
-    """What the model is told if the guard refuses its reply, and nothing if it passes."""
-    if reply.calls:
-        return _refused_calls(request, reply)
-    reason = guard.FALSE_CLAIM if reply.false_claim else ""
-    if not (reason or is_typed):
-        reason = guard.check_answer(request.messages, reply.text, request.today).reason
-    return [Message("assistant", reply.text), Message("note", reason)] if reason else []
-
-
-def _refused_calls(request: Request, reply: Reply) -> list[Message]:
-    """The calls that passed are left out, since none of them has run: the model makes them again."""
-    errors = [(call, error) for call in reply.calls if (error := _error(request, call))]
-    if not errors:
-        return []
-    results = [Message("tool", ERROR + error, (replace(call, error=error),)) for call, error in errors]
-    return [Message("assistant", reply.text, tuple(call for call, _ in errors)), *results]
+def guard_errors(request: Request, calls: Sequence[Call]) -> list[Call]:
+    """The calls that the guard holds back, each with its error."""
+    return [replace(call, error=error) for call in calls if (error := _error(request, call))]

@@ -17,10 +17,10 @@ from ..core.openai import ERROR, new_call_id
 from ..core.tools import Context, Tool
 from ..core.values import files_in, jsonable, result_text
 from ..support.threads import in_thread
+from .choices import Choices
 from .files import Files
 from .metrics import Metrics
-from .offer import Offer
-from .queue import Places, while_connected
+from .queue import Queue, while_connected
 from .runner import CONVERSATIONS
 from .views import without_paths
 
@@ -32,22 +32,25 @@ class Arguments(BaseModel):
 
 
 class Hub:
-    def __init__(self, offer: Offer, places: Places, metrics: Metrics) -> None:
-        self._offer, self._places, self._metrics = offer, places, metrics
-        self._transfers = set(map(transfer_name, offer._agent.handoffs))
+    def __init__(self, choices: Choices, queue: Queue, metrics: Metrics) -> None:
+        self._choices = choices
+        self._queue = queue
+        self._metrics = metrics
+        self._transfers = {transfer_name(other.config) for other in choices.agent.handoffs}
         self._writes: set[asyncio.Task[tuple[Call, float]]] = set()
         # A token's direct calls count as one conversation.
         self.state: Callable[[str], dict[Any, Any]] = functools.lru_cache(CONVERSATIONS)(lambda _: {})
 
     def tools(self, allowed: frozenset[str] | None) -> list[Tool]:
-        return list(filter(self.stands_alone, self._offer._allowed(allowed).values()))
+        return list(filter(self.stands_alone, self._choices.allowed(allowed).values()))
 
     def stands_alone(self, tool: Tool) -> bool:
-        return bool(tool.function) and not isinstance(tool, AgentTool) and tool.name not in self._transfers
+        is_teamwork = isinstance(tool, AgentTool) or tool.name in self._transfers
+        return tool.function is not None and not is_teamwork
 
     async def call(self, owner: str, call: Call, files: Sequence[File]) -> tuple[Call, float]:
         """A read ends when its client hangs up. A write goes on, so that it is not cut in half."""
-        if self._offer._tools[call.name].effects == "read":
+        if self._choices.tools[call.name].effects == "read":
             return await self._call(owner, call, files, None)
         task = asyncio.create_task(self._call(owner, call, files, Write(f"hub of {owner}", call.name)))
         self._writes.add(task)
@@ -55,28 +58,32 @@ class Hub:
         return await asyncio.shield(task)
 
     async def _call(self, owner: str, call: Call, files: Sequence[File], write: Write | None) -> tuple[Call, float]:
-        toolset = self._offer._toolset
+        toolset = self._choices.toolset
         context = Context(call_id=call.id, user=owner or None, files=tuple(files), state=self.state(owner))
         bound = toolset.bind(call, context)
-        async with self._places.admit():
-            done, seconds = await toolset.execute(call, bound, context, self._offer._agent.tool_timeout, write)
+        async with self._queue.admit():
+            done, seconds = await toolset.execute(call, bound, context, self._choices.agent.tool_timeout, write)
         self._metrics.call(done)
-        return done if done.error is None else Call(call.name, error=without_paths(done.error)), seconds
+        if done.error is not None:
+            done = Call(call.name, error=without_paths(done.error))
+        return done, seconds
 
 
-def router(hub: Hub, offer: Offer, files: Files) -> APIRouter:
+def router(hub: Hub, choices: Choices, files: Files) -> APIRouter:
     routes = APIRouter(prefix="/api/tools", tags=["tools"])
 
     @routes.get("")
     async def list_tools(request: Request) -> JSONResponse:
         """The tools that can be called alone."""
-        tools = offer._describe(request.state.tools)
-        return JSONResponse(jsonable([tool for tool in tools if hub.stands_alone(offer._tools[tool["name"]])]))
+        tools = choices.describe(request.state.tools)
+        return JSONResponse(jsonable([tool for tool in tools if hub.stands_alone(choices.tools[tool["name"]])]))
 
     @routes.post("/{name:path}")
     async def call_tool(request: Request, name: str, body: Arguments) -> JSONResponse:
         """Run one tool. If the tool itself fails, the status is 200 and `error` says why."""
-        owner, tool, attached = request.state.owner, offer._tool(name, request.state.tools), []
+        owner = request.state.owner
+        tool = choices.tool(name, request.state.tools)
+        attached: list[File] = []
         if not hub.stands_alone(tool):
             raise HTTPException(400, f"{name} works only inside a run. Start one at /api/runs.")
         if tool.approval and not body.approve:

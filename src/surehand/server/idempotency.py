@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from fastapi import Header, HTTPException, Request
 
-from ..core.run import Run
+from ..core.run_state import RunState
 
 KeyHeader = Annotated[
     str | None,
@@ -24,12 +24,12 @@ class Key:
     name: str  # a digest, so that a key of any length fits the store's index
     request: str  # a digest of what was asked
 
-    def stamp(self, run: Run) -> None:
-        run._request_key = self.name
-        run._setup["request"] = self.request
+    def stamp(self, run: RunState) -> None:
+        run.request_key = self.name
+        run.setup["request"] = self.request
 
-    def check(self, first: Run) -> None:
-        if first._setup.get("request") != self.request:
+    def check(self, first: RunState) -> None:
+        if first.setup.get("request") != self.request:
             message = "This Idempotency-Key came with another request before. Give each new request a new key."
             raise HTTPException(422, {"message": message, "code": "idempotency_key_reused"})
 
@@ -40,5 +40,5 @@ def key_of(request: Request, header: str | None, body: Any = None) -> Key | None
     return Key(_digest(header), _digest([request.url.path, body]))
 
 
-def has_key(run: Run) -> bool:
-    return "request" in run._setup
+def has_key(run: RunState) -> bool:
+    return "request" in run.setup

@@ -13,7 +13,7 @@ from ..core.messages import Call
 from ..core.tools import Tool
 from ..core.values import files_in
 from ..support.errors import ToolError
-from ..support.extras import install_command
+from ..support.extras import install_command, require
 from .hub import Hub
 
 _KEPT = 64  # files of a client's results that it can name again
@@ -23,7 +23,8 @@ class Mcp:
     """An ASGI app. The SDK is slow to import, so it starts with the first request."""
 
     def __init__(self, hub: Hub, body_bytes: int) -> None:
-        self._hub, self._body_bytes = hub, body_bytes
+        self._hub = hub
+        self._body_bytes = body_bytes
         self._manager: Any = None
         self._ready = asyncio.Event()
         self._task: asyncio.Task[None] | None = None
@@ -51,10 +52,9 @@ class Mcp:
             self._ready.set()
 
     def _make_manager(self) -> Any:
-        from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
-
+        manager = require("mcp.server.streamable_http_manager", "mcp").StreamableHTTPSessionManager
         server = build_server(self._list_tools, self._call_tool)
-        return StreamableHTTPSessionManager(server, stateless=True, max_request_body_size=self._body_bytes)
+        return manager(server, stateless=True, max_request_body_size=self._body_bytes)
 
     def _list_tools(self, context: Any) -> list[Tool]:
         return [tool for tool in self._hub.tools(context.request.state.tools) if not tool.approval]  # nobody to ask

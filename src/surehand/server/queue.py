@@ -10,9 +10,10 @@ from fastapi import HTTPException, Request
 T = TypeVar("T")
 
 
-class Places:
+class Queue:
     def __init__(self, count: int) -> None:
-        self._count, self.taken = count, 0
+        self._count = count
+        self.taken = 0
 
     def check(self, elsewhere: int = 0) -> None:
         if self.taken + elsewhere >= self._count:
@@ -36,13 +37,15 @@ async def while_connected(request: Request, work: Awaitable[T]) -> T:
         while (await request.receive())["type"] != "http.disconnect":
             pass
 
-    task, watch = asyncio.ensure_future(work), asyncio.ensure_future(hang_up())
+    task = asyncio.ensure_future(work)
+    watch = asyncio.ensure_future(hang_up())
     try:
         await asyncio.wait([task, watch], return_when=asyncio.FIRST_COMPLETED)
     finally:
         watch.cancel()
-        if gone := task.cancel():
+        has_hung_up = task.cancel()
+        if has_hung_up:
             await asyncio.wait([task])
-    if gone:
+    if has_hung_up:
         raise HTTPException(408, "The client hung up.")
     return task.result()

@@ -13,11 +13,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ..core.events import CallFinished, Event, Nested, Said
 from ..core.media import File
-from ..core.run import Run
+from ..core.run_state import RunState
 from ..store import Summary
 from ..support.errors import SurehandError
 from ..support.threads import in_thread
-from .active import has_ended
 from .files import Files, download
 from .idempotency import KeyHeader, key_of
 from .queue import while_connected
@@ -75,7 +74,7 @@ async def _stream(service: Service, id: str, position: int) -> AsyncIterator[str
                 async for batch in batches:
                     position += sum("position" in event for event in batch)
                     yield "".join(_frame(event_view(id, event)) for event in batch) or ": ping\n\n"
-            if not has_ended(run):  # it is a copy of a run in another process
+            if not run.has_ended:  # it is a copy of a run in another process
                 run = await service.runner.load(id)
         rest = [event_view(id, event) for event in numbered(run.events[position:], position)]
         yield "".join(map(_frame, [*rest, {"type": "closed", "run": await service.view(run)}]))
@@ -103,7 +102,7 @@ def _form_route(body_bytes: int) -> type[APIRoute]:
 def router(service: Service, files: Files, body_bytes: int) -> APIRouter:
     routes = APIRouter(tags=["runs"])
 
-    async def answer(run: Run, summary: Summary | None = None, status: int = 200) -> JSONResponse:
+    async def answer(run: RunState, summary: Summary | None = None, status: int = 200) -> JSONResponse:
         return JSONResponse(await service.view(run, summary), status)
 
     async def chat(
@@ -115,7 +114,7 @@ def router(service: Service, files: Files, body_bytes: int) -> APIRouter:
         """Ask, and wait for the answer. Hanging up stops the run, unless the request has an `Idempotency-Key`."""
         key = key_of(request, idempotency_key, [message, after])
 
-        async def ask() -> Run:
+        async def ask() -> RunState:
             run = await service.once(request, key, partial(service.start, request, message, after, key))
             return await service.runner.finished(run)
 
@@ -132,7 +131,7 @@ def router(service: Service, files: Files, body_bytes: int) -> APIRouter:
         """Start a run, and answer at once. Follow it through its events."""
         key = key_of(request, idempotency_key, vars(body))
 
-        async def start() -> Run:
+        async def start() -> RunState:
             attached = await in_thread(partial(files.find_all, request.state.owner, body.files)) if body.files else []
             return await service.start(request, body.question, body.after, key, attached, vars(body), body.detached)
 

@@ -7,28 +7,28 @@ from typing import Any
 
 from fastapi import HTTPException, Request
 
-from ..agent import Agent
+from ..agent.config import AgentConfig
 from ..agent.decisions import check_is_current, decide, needs_result
 from ..agent.opening import RESUMED, begin, can_resume, equip
 from ..core.events import Ended, Event, Said
 from ..core.media import File
 from ..core.messages import Message
-from ..core.run import SUPERSEDED, Run
+from ..core.run_state import SUPERSEDED, RunState
 from ..store import Store, Summary
 from ..store.database import Conflict
 from ..store.serving import find_by_key
 from ..store.turns import Turns
 from ..support.errors import SurehandError, UsageError
 from ..support.threads import in_thread
+from .choices import Choice, Choices
 from .idempotency import Key
-from .offer import Choice, Offer
 from .runner import Runner
 from .views import run_view
 
 
 class Service:
-    def __init__(self, offer: Offer, store: Store, reader: Store, runner: Runner) -> None:
-        self.offer = offer
+    def __init__(self, choices: Choices, store: Store, reader: Store, runner: Runner) -> None:
+        self.choices = choices
         self.store = store
         self.reader = reader
         self.runner = runner
@@ -41,33 +41,33 @@ class Service:
                 return summary
         raise HTTPException(404, f"There is no run {id[:100]!r}. /api/conversations lists what there is.")
 
-    async def load(self, request: Request, id: str) -> Run:
+    async def load(self, request: Request, id: str) -> RunState:
         await self.own(request, id)
         return await self.runner.load(id)
 
-    def describe(self, run: Run, summary: Summary, running: bool) -> dict[str, Any]:
-        return run_view(run, summary, running) | {"needs_result": needs_result(self.offer._agent, run)}
+    def describe(self, run: RunState, summary: Summary, running: bool) -> dict[str, Any]:
+        return run_view(run, summary, running) | {"needs_result": needs_result(self.choices.agent, run)}
 
-    async def view(self, run: Run, summary: Summary | None = None) -> dict[str, Any]:
+    async def view(self, run: RunState, summary: Summary | None = None) -> dict[str, Any]:
         summary = summary or await in_thread(partial(self.reader.summary, run.id))
         return self.describe(run, summary, await self.runner.running(run))
 
-    async def _at_rest(self, id: str) -> Run:
+    async def _at_rest(self, id: str) -> RunState:
         await self.runner.let_go(id)
         run = await self.runner.load(id)
         if await self.runner.running(run):
             raise HTTPException(409, f"Run {id} is still going. Wait for its end, or stop it.")
         return run
 
-    def _choice(self, request: Request, run: Run) -> Choice:
-        if "choice" not in run._setup:
+    def _choice(self, request: Request, run: RunState) -> Choice:
+        if "choice" not in run.setup:
             raise HTTPException(409, f"This run began outside the server. Carry it on with `surehand resume {run.id}`.")
-        return self.offer._choose(run._setup["choice"], request.state.tools)
+        return self.choices.choose(run.setup["choice"], request.state.tools)
 
-    def _agent(self, choice: Choice) -> Agent:
-        return self.offer._agent_for(choice, self.store)
+    def _agent(self, choice: Choice) -> AgentConfig:
+        return self.choices.agent_for(choice, self.store)
 
-    async def once(self, request: Request, key: Key | None, start: Callable[[], Awaitable[Run]]) -> Run:
+    async def once(self, request: Request, key: Key | None, start: Callable[[], Awaitable[RunState]]) -> RunState:
         """The run that this key has started, or else a new one. The store's unique index settles a race."""
         if first := await self._started_by(request, key):
             return first
@@ -78,19 +78,20 @@ class Service:
                 return first
             raise
 
-    async def _started_by(self, request: Request, key: Key | None) -> Run | None:
+    async def _started_by(self, request: Request, key: Key | None) -> RunState | None:
         if key is None:
             return None
         id = await in_thread(partial(find_by_key, self.reader, request.state.owner, key.name))
         if id is None:
             return None
-        key.check(first := await self.runner.load(id))
+        first = await self.runner.load(id)
+        key.check(first)
         return first
 
     async def _launch(
-        self, choice: Choice, run: Run, first: Event, key: Key | None, here: bool = False, **setup: Any
-    ) -> Run:
-        run._setup = self.offer._setup(choice) | setup
+        self, choice: Choice, run: RunState, first: Event, key: Key | None, here: bool = False, **setup: Any
+    ) -> RunState:
+        run.setup = self.choices.setup(choice) | setup
         if key:
             key.stamp(run)
         await self.runner.launch(self._agent(choice), run, first, here)
@@ -105,8 +106,8 @@ class Service:
         files: Sequence[File] = (),
         wanted: Mapping[str, Any] | None = None,
         detached: bool = False,
-    ) -> Run:
-        choice = self.offer._choose(wanted or {}, request.state.tools)
+    ) -> RunState:
+        choice = self.choices.choose(wanted or {}, request.state.tools)
         earlier = None
         if after:
             await self.own(request, after)
@@ -117,13 +118,13 @@ class Service:
 
     async def start_unattended(
         self, request: Request, question: str, history: Sequence[Message], key: Key | None
-    ) -> Run:
+    ) -> RunState:
         """A run of the default agent for the gateway, whose client cannot approve a doubtful call."""
-        choice = self.offer._default
+        choice = self.choices.default
         run, first = await begin(self._agent(choice), question, history, user=request.state.owner or None)
         return await self._launch(choice, run, first, key, here=True, detached=False, unattended=True)
 
-    async def retry(self, request: Request, id: str, key: Key | None) -> Run:
+    async def retry(self, request: Request, id: str, key: Key | None) -> RunState:
         await self.own(request, id)
         old = await self._at_rest(id)
         choice = self._choice(request, old)
@@ -131,41 +132,46 @@ class Service:
         if not isinstance(first, Said):
             raise HTTPException(409, f"{old.reason} Ask another.")
         earlier = await self._at_rest(old.parent) if old.parent else None
-        run = Run(earlier) if earlier else await in_thread(partial(self._with_history_of, old))
+        run = RunState(earlier) if earlier else await in_thread(partial(self._with_history_of, old))
         equip(self._agent(choice), run, user=request.state.owner or None)
         _check_handover(run, earlier, choice)
-        await self._launch(choice, run, first, key, detached=old._setup.get("detached", False), replaces=old.id)
+        await self._launch(choice, run, first, key, detached=old.setup.get("detached", False), replaces=old.id)
         if old.pending:  # or the user could approve the same call in both
             with suppress(Conflict):
-                await in_thread(partial(self.store.append, old, Ended("cancelled", SUPERSEDED, "", old)))
+                await in_thread(partial(self.store.log.append, old, Ended("cancelled", SUPERSEDED)))
         return run
 
-    def _with_history_of(self, old: Run) -> Run:
+    def _with_history_of(self, old: RunState) -> RunState:
         """A run with no parent may still have a history: one that the gateway got, or that of a deleted turn."""
-        beginning = Turns(self.reader._database, old.conversation, only=old.id).beginning(old.id)
-        run = Run(beginning.messages)
+        beginning = Turns(self.reader.database, old.conversation, only=old.id).beginning(old.id)
+        run = RunState(beginning.messages)
         run.conversation = old.conversation
-        run._private = beginning._private
+        run.private = beginning.private
         return run
 
-    async def resume(self, request: Request, summary: Summary) -> Run:
+    async def resume(self, request: Request, summary: Summary) -> RunState:
         run = await self._at_rest(summary.id)
         if not can_resume(run):
             advice = "Send a decision on its call" if run.pending else "Retry it, or ask more after it"
             raise HTTPException(409, f"This run is {run.status}, so it cannot be resumed. {advice}.")
         agent = self._agent(self._choice(request, run))
-        await self.runner.launch(agent, equip(agent, run), RESUMED)
+        equip(agent, run)
+        await self.runner.launch(agent, run, RESUMED)
         return run
 
-    async def decide(self, request: Request, summary: Summary, call_id: str, **decision: Any) -> Run:
+    async def decide(self, request: Request, summary: Summary, call_id: str, **decision: Any) -> RunState:
         run = await self._at_rest(summary.id)
         check_is_current(run, call_id)
         agent = self._agent(self._choice(request, run))
-        await self.runner.launch(agent, run, decide(agent, equip(agent, run), call_id, **decision))
+        equip(agent, run)
+        await self.runner.launch(agent, run, decide(agent, run, call_id, **decision))
         return run
 
 
-def _check_handover(run: Run, earlier: Run | None, choice: Choice) -> None:
+def _check_handover(run: RunState, earlier: RunState | None, choice: Choice) -> None:
     """With other tools, the one that handed the conversation over may be allowed no longer."""
-    if earlier and earlier._setup.get("choice", {}).get("tools") != list(choice.tools):
+    if earlier is None:
+        return
+    earlier_tools = earlier.setup.get("choice", {}).get("tools")
+    if earlier_tools != list(choice.tools):
         run.agent = ""

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from ..core.events import Ended, Event, Said, Usage, for_showing
-from ..core.media import folder
-from ..core.run import Run
+from ..core.events import Event, Said, Usage, for_showing
+from ..core.messages import Message
+from ..core.run_state import INTERRUPTED_CALL, RunState
 from ..store import Summary
 from ..support.files import home
 from ..support.folders import data_folder
+from ..support.media_files import folder
 
 DAMAGED = "This run is damaged, or follows one that is. Restore the store from a copy, or start a new conversation."
 _ATTACHED = re.compile(r"\n\[(?:file|image|audio): (?:file|image|audio)_\d+, ")
@@ -51,7 +52,8 @@ def event_view(run_id: str, data: dict[str, Any]) -> dict[str, Any]:
         case "call_finished":
             data["files"] = _files(run_id, data["files"])
             if data["call"]["error"]:
-                data["call"]["error"], data["text"] = without_paths(data["call"]["error"]), without_paths(data["text"])
+                data["call"]["error"] = without_paths(data["call"]["error"])
+                data["text"] = without_paths(data["text"])
         case "nested":
             event_view(run_id, data["event"])
         case "ended" if data["status"] == "failed":
@@ -59,25 +61,34 @@ def event_view(run_id: str, data: dict[str, Any]) -> dict[str, Any]:
     return data
 
 
-def run_view(run: Run, summary: Summary, running: bool) -> dict[str, Any]:
-    view, first = run.to_dict(), run.events[0]
-    if not isinstance(run.events[-1], Ended):
-        crash = "The run was cut off. Resume it to carry on."
-        view |= {"status": "running", "reason": ""} if running else {"status": "interrupted", "reason": crash}
-    elif run.status == "failed":
-        view["reason"] = without_paths(view["reason"])
+def run_view(run: RunState, summary: Summary, running: bool) -> dict[str, Any]:
+    view: dict[str, Any] = run.to_dict() | _status(run, running)
     for call in view["calls"]:
-        unfinished = view["status"] == "running" and call["error"] == "Interrupted."
-        call["error"] = None if unfinished else call["error"] and without_paths(call["error"])
-    text, files = (first.message.text, first.message.files) if isinstance(first, Said) else ("", ())
+        is_under_way = view["status"] == "running" and call["error"] == INTERRUPTED_CALL
+        if is_under_way:
+            call["error"] = None
+        elif call["error"]:
+            call["error"] = without_paths(call["error"])
+    first = run.events[0]
+    question = first.message if isinstance(first, Said) else Message("user")
     return view | {
         **_place(summary),
-        "replaces": run._setup.get("replaces"),
-        "question": question_of(text) if files else text,
-        "attachments": _files(run.id, [file.record() for file in files]),
+        "replaces": run.setup.get("replaces"),
+        "question": question_of(question.text) if question.files else question.text,
+        "attachments": _files(run.id, [file.record() for file in question.files]),
         "files": _files(run.id, view["files"]),
-        "choice": run._setup.get("choice"),
+        "choice": run.setup.get("choice"),
     }
+
+
+def _status(run: RunState, running: bool) -> dict[str, str]:
+    if run.status == "failed":
+        return {"status": run.status, "reason": without_paths(run.reason)}
+    if run.has_ended:
+        return {"status": run.status, "reason": run.reason}
+    if running:
+        return {"status": "running", "reason": ""}
+    return {"status": "interrupted", "reason": "The run was cut off. Resume it to carry on."}
 
 
 def _place(summary: Summary) -> dict[str, Any]:

@@ -4,40 +4,36 @@ import asyncio
 import itertools
 import logging
 import os
-from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 
 from temporalio import activity
-from temporalio.client import Client
-from temporalio.envconfig import ClientConfig
-from temporalio.exceptions import ApplicationError, ApplicationErrorCategory, WorkflowAlreadyStartedError
-from temporalio.service import RPCError
+from temporalio.exceptions import ApplicationError, ApplicationErrorCategory
 from temporalio.worker import Worker
 
 from .. import __version__
 from ..agent import Agent
+from ..agent.config import AgentConfig
 from ..agent.journal import Journal, drain
 from ..agent.opening import equip
 from ..agent.writes import wait_for_writes
 from ..core.events import Ended, Notice
 from ..core.run import Run
+from ..core.run_state import RunState
 from ..store import Store
 from ..store.database import Conflict
-from ..support.errors import StoreError, SurehandError, UsageError
-from ..support.threads import in_thread, uninterrupted
-from .active import has_ended, is_writing
-from .offer import Offer
+from ..support.errors import StoreError, UsageError
+from ..support.threads import in_thread
+from .active import is_writing
+from .choices import Choices
+from .dispatch import Dispatcher, leg_of
+from .offer import Offer, choices_of
 from .workflow import ACTIVITY, Advance, Job
 
 TAKEN_OVER = Notice("Another worker took the run over.")
 _TAKEOVERS = 10  # in a row; after that, the run itself is likely what kills them
 _BEAT = 1.0  # seconds
 _log = logging.getLogger("surehand.server")
-
-
-def _leg(run: Run) -> int:
-    return sum(isinstance(event, Ended) for event in run.events)
 
 
 class Workers:
@@ -49,71 +45,26 @@ class Workers:
     def __init__(self, address: str, *, task_queue: str = "surehand", patience: float = 30) -> None:
         if not 3 * _BEAT <= patience <= 120:
             raise UsageError(f"patience takes from {3 * _BEAT:g} to 120 seconds, not {patience!r}.")
-        self._address, self._queue, self._patience = address, task_queue, patience
-        self._client: Client | None = None
-
-    async def _connect(self) -> Client:
-        if self._client is None:
-            try:
-                config = ClientConfig.load_client_connect_config()  # the namespace, TLS and key
-                config["target_host"] = self._address
-                self._client = await asyncio.wait_for(Client.connect(**config), 20)
-            except (RuntimeError, TimeoutError, ValueError) as error:
-                cause = str(error).partition("\n")[0][:200] or "no answer"
-                raise UsageError(
-                    f"Cannot reach Temporal at {self._address}: {cause}. Start it, or check that."
-                ) from None
-        return self._client
-
-    async def _start(self, run: Run) -> None:
-        client, job = await self._connect(), Job(run.id, _leg(run), self._patience)
-        with suppress(WorkflowAlreadyStartedError):
-            await client.start_workflow(
-                Advance.run,
-                job,
-                id=f"surehand-{job.run}-{job.leg}",
-                task_queue=self._queue,
-                rpc_timeout=timedelta(seconds=10),
-            )
-
-    async def _hand_out(self, store: Store, run: Run) -> None:
-        try:
-            await asyncio.shield(self._start(run))
-        except (RPCError, UsageError) as error:
-            _log.error("Cannot hand run %s to a worker: %s", run.id, error)
-            failed = Ended("failed", "The workers cannot be reached. Resume the run later.", "", run)
-            with suppress(Conflict):  # a worker has it after all
-                await uninterrupted(partial(store.append, run, failed), partial(run._append, failed))
-
-    async def _recover(self, store: Store) -> None:
-        """A server may have died between logging a run and handing it out."""
-        await self._connect()
-        for summary in await in_thread(partial(store.runs, limit=2**31, status="running")):
-            try:
-                run = await in_thread(partial(store.load, summary.id))
-                if "choice" in run._setup and not has_ended(run):
-                    await self._start(run)
-            except (SurehandError, RPCError) as error:
-                _log.error("Cannot hand run %s to a worker: %s", summary.id, error)
+        self.dispatcher = Dispatcher(address, task_queue, patience)
 
     async def work(self, agent: Agent | Offer, store: str | os.PathLike[str] | Store, *, runs: int = 4) -> None:
         """Be a worker until cancelled, with up to `runs` runs at a time. `agent` is what the server has."""
-        offer = agent if isinstance(agent, Offer) else Offer(agent)
+        choices = choices_of(agent)
         opened = store if isinstance(store, Store) else await in_thread(partial(Store, store))
 
         @activity.defn(name=ACTIVITY)
         async def advance(job: Job) -> None:
             try:
-                await _advance(offer, opened, job)
+                await _advance(choices, opened, job)
             except StoreError as error:  # the next attempt reads the log anew
                 _log.warning("%s", error)
                 raise ApplicationError(str(error), category=ApplicationErrorCategory.BENIGN) from None
 
-        client = await self._connect()
-        await offer._agent.model.load()
+        client = await self.dispatcher.connect()
+        await choices.agent.model.load()
         worker = Worker(
             client,
-            task_queue=self._queue,
+            task_queue=self.dispatcher.task_queue,
             workflows=[Advance],
             activities=[advance],
             build_id=__version__,  # or the SDK takes seconds to hash every loaded module
@@ -129,33 +80,34 @@ class Workers:
             await in_thread(wait_for_writes)
 
 
-async def _advance(offer: Offer, store: Store, job: Job) -> None:
+async def _advance(choices: Choices, store: Store, job: Job) -> None:
     takes_over = activity.info().attempt > 1
     while not takes_over and await in_thread(partial(store.is_alive, job.run)):  # no worker has had it, so a server has
         activity.heartbeat()
         await asyncio.sleep(_BEAT)
     try:
-        run = await in_thread(partial(store.load, job.run))
+        run = await in_thread(partial(store.log.load, job.run))
     except UsageError as error:  # deleted, unless this worker was given the wrong store
         _log.warning("%s", error)
         return
-    if _leg(run) != job.leg:
+    if leg_of(run) != job.leg:
         return
     try:
-        agent = offer._agent_for(offer._choose(run._setup["choice"]), store)
+        agent = choices.agent_for(choices.choose(run.setup["choice"]), store)
     except UsageError as error:
         return await _fail(store, run, f"The worker's flags differ from the server's. {error}")
     leg = itertools.takewhile(lambda event: not isinstance(event, Ended), reversed(run.events))
     if sum(event == TAKEN_OVER for event in leg) >= _TAKEOVERS:
         return await _fail(store, run, f"{_TAKEOVERS} workers died during this run. See their logs.")
-    await _carry_on(agent, store, equip(agent, run), takes_over)
+    equip(agent, run)
+    await _carry_on(agent, store, run, takes_over)
 
 
-async def _fail(store: Store, run: Run, reason: str) -> None:
-    await in_thread(partial(store.append, run, Ended("failed", reason, "", run)))
+async def _fail(store: Store, run: RunState, reason: str) -> None:
+    await in_thread(partial(store.log.append, run, Ended("failed", reason)))
 
 
-async def _carry_on(agent: Agent, store: Store, run: Run, takes_over: bool) -> None:
+async def _carry_on(agent: AgentConfig, store: Store, run: RunState, takes_over: bool) -> None:
     journal = Journal(agent, run, take_over=takes_over)
     # The notice's place in the log fences off the last worker, should it be only slow.
     task = asyncio.create_task(drain(journal.advance([TAKEN_OVER] if takes_over else [])))
@@ -167,19 +119,18 @@ async def _carry_on(agent: Agent, store: Store, run: Run, takes_over: bool) -> N
             await asyncio.sleep(0.01)
         raise
     finally:
-        agent.store = None  # a worker that gives up must leave the run open for the next
+        journal.give_up()
         if task.cancel():
             await asyncio.wait([task])
-            await in_thread(partial(store._leases.release, journal._lease.token))
 
 
-async def _watch(task: "asyncio.Task[Run]", store: Store, run: Run) -> None:
+async def _watch(task: "asyncio.Task[Run]", store: Store, run: RunState) -> None:
     """Wait for the task, for as long as the stored log is the one that it writes."""
     differed_at = None  # one difference may be an event that this worker is just writing
     while not (await asyncio.wait([task], timeout=_BEAT))[0]:
         activity.heartbeat()
         position = len(run.events)
-        if await in_thread(partial(store._length, run.id)) == position:
+        if await in_thread(partial(store.log.length, run.id)) == position:
             continue
         if differed_at == position:
             raise Conflict(f"Run {run.id} was stopped, deleted or carried on elsewhere.")

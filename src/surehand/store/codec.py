@@ -26,7 +26,9 @@ def _build(kind: Any, data: dict[str, Any]) -> Any:
     files = {record["handle"]: File.from_record(record) for record in data.get("files", ())}
 
     def call(fields: dict[str, Any]) -> Call:
-        return _build(Call, fields | {"result": with_files(fields.get("result"), files)} if files else fields)
+        if files:
+            fields = fields | {"result": with_files(fields.get("result"), files)}
+        return _build(Call, fields)
 
     readers: dict[str, Callable[[Any], Any]] = {
         "message": read_message,
@@ -48,4 +50,4 @@ def read_message(data: dict[str, Any]) -> Message:
 def read_event(data: dict[str, Any]) -> Event:
     if data["version"] > VERSION or data["type"] not in _TYPES:
         raise StoreError("A newer Surehand wrote this run. Upgrade Surehand to open it.")
-    return _build(_TYPES[data["type"]], data | {"run": None})
+    return _build(_TYPES[data["type"]], data)

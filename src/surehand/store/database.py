@@ -25,6 +25,11 @@ class Duplicate(Conflict):
     """A row exists already, or the row that it belongs to does not."""
 
 
+def is_id(text: str) -> bool:
+    """Any other text names no row, and might not even be valid in a query."""
+    return text.isascii() and text.isalnum()
+
+
 def _text(data: bytes) -> str | bytes:
     """A damaged value stays bytes, and spoils its own row and not the whole query."""
     try:
@@ -48,7 +53,8 @@ class Database:
         self.postgres = location.startswith(("postgres://", "postgresql://"))
         if "://" in location and not self.postgres:
             raise StoreError("store= takes the path of a SQLite file, or a URL that starts with postgresql://.")
-        self._location, self._lock = location, threading.RLock()
+        self.location = location
+        self._lock = threading.RLock()
         self._driver: Any = require("psycopg", "postgres") if self.postgres else sqlite3
         self._connection: Any = None
         self.name = "the Postgres database" if self.postgres else location  # a URL may hold a password
@@ -58,7 +64,7 @@ class Database:
 
     def _connect(self) -> Any:
         if self.postgres:
-            return self._driver.connect(self._location, autocommit=True, connect_timeout=10)
+            return self._driver.connect(self.location, autocommit=True, connect_timeout=10)
         if self.path:
             make_private(self.path.parent)
             if not self.path.exists():  # conversations are private
@@ -74,13 +80,14 @@ class Database:
     def _connected(self) -> Iterator[Any]:
         with self._lock:
             try:
-                if self._connection is None or getattr(self._connection, "closed", False):
+                was_dropped = getattr(self._connection, "closed", False)
+                if self._connection is None or was_dropped:
                     self._connection = self._connect()
                 yield self._connection
             except self._driver.IntegrityError as error:
                 raise Duplicate(str(error)) from error
             except (self._driver.Error, OSError) as error:
-                cause = str(error).partition("\n")[0].replace(self._location, "it")
+                cause = str(error).partition("\n")[0].replace(self.location, "it")
                 raise StoreError(f"Cannot use {self.name} as a store: {cause}. Check it, or choose another.") from None
 
     def query(self, sql: str, values: Sequence[Any] = ()) -> list[Any]:
@@ -93,7 +100,8 @@ class Database:
     def transaction(self, flush: bool = False) -> Iterator[None]:
         """A commit always outlives the process. With `flush` it outlives a power cut too, as any does in Postgres."""
         with self._connected() as connection:
-            if flush := flush and not self.postgres:
+            needs_pragma = flush and not self.postgres
+            if needs_pragma:
                 connection.execute("PRAGMA synchronous = FULL")
             connection.execute("BEGIN" if self.postgres else "BEGIN IMMEDIATE")
             try:
@@ -104,7 +112,7 @@ class Database:
                     connection.rollback()
                 raise
             finally:
-                if flush:
+                if needs_pragma:
                     connection.execute("PRAGMA synchronous = NORMAL")
 
     def scrub(self) -> None:
@@ -143,7 +151,10 @@ class Database:
                 raise StoreError(f"A newer Surehand wrote {self.name} (schema {version}). Upgrade Surehand to open it.")
             for number, statements in enumerate(MIGRATIONS[version:], version + 1):
                 for statement in statements:
-                    statement(self.query) if callable(statement) else self.query(statement)
+                    if callable(statement):
+                        statement(self.query)
+                    else:
+                        self.query(statement)
                 self.query("INSERT INTO surehand_schema VALUES (?)", [number])
 
     def close(self) -> None:

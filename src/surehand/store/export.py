@@ -7,8 +7,9 @@ from typing import Any
 
 from ..core.run import Run
 from .codec import read_event, read_message
+from .damage import reporting_damage
 from .runs import Store, Summary
-from .turns import Turns, damaged
+from .turns import Turns
 
 
 class Export:
@@ -21,22 +22,20 @@ class Export:
     def run(self, summary: Summary) -> Run:
         conversation = summary.conversation
         self._left[conversation] -= 1
-        turns = self._turns.pop(conversation, None) or Turns(self._store._database, conversation)
+        turns = self._turns.pop(conversation, None) or Turns(self._store.database, conversation)
         if self._left[conversation] > 0:
             self._turns[conversation] = turns
-        return turns.run(summary.id)
+        return Run(turns.run(summary.id))
 
     def events(self, summary: Summary) -> list[dict[str, Any]]:
         """Its own rows are checked. Those of the runs before it are not needed."""
         events = self._store.events(summary.id)
-        start = self._store._row(summary.id, "start")[0]
-        try:
+        start = self._store.log.row(summary.id, "start")[0]
+        with reporting_damage(summary.id):
             for message in json.loads(start).get("messages", ()):
                 read_message(message)
             for event in events:
                 read_event(event)
             if not events:
                 raise ValueError("its log is empty")
-        except (AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
-            raise damaged(summary.id, error) from error
         return events

@@ -40,7 +40,8 @@ _MERGE = (
 
 def current_location(location: str) -> str:
     """`location`, unless it names the default store, in its old place or its new one. That is moved first."""
-    old, new = home() / NAME, data_folder() / NAME
+    old = home() / NAME
+    new = data_folder() / NAME
     named = os.path.realpath(os.path.expanduser(location))
     if named not in (os.path.realpath(old), os.path.realpath(new)):
         return location
@@ -52,7 +53,9 @@ def current_location(location: str) -> str:
             in_use = getattr(error, "sqlite_errorcode", 0) & 0xFF == sqlite3.SQLITE_BUSY
             cause = "another program has it open. Stop the older Surehand" if in_use else f"{error}. Fix that"
             raise StoreError(f"Cannot move the store {old} to {new}: {cause}, and try again.") from None
-    return str(new) if new.exists() or named != os.path.realpath(new) else location
+    if new.exists() or named != os.path.realpath(new):
+        return str(new)
+    return location
 
 
 def _move_store(old: Path, new: Path) -> None:

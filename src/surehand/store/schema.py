@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from .damage import UNREADABLE
 from .records import records_in, use_rows
 
 Query = Callable[..., list[Any]]
@@ -17,7 +18,7 @@ def _link_turns(query: Query) -> None:
     ids = {id for id, _, _ in rows}
     for id, conversation, owner in rows:
         parent = previous.get(conversation)
-        with suppress(ValueError, KeyError, TypeError, AttributeError):  # a damaged row is reported when it is opened
+        with suppress(*UNREADABLE):  # a damaged row is reported when it is opened
             start = json.loads(query("SELECT start FROM surehand_runs WHERE id = ?", [id])[0][0])
             named = start["setup"].get("after", parent)  # only a server's runs name theirs
             parent = named if named is None or named in ids else parent
@@ -29,15 +30,14 @@ def _link_turns(query: Query) -> None:
 def _note_files(query: Query) -> None:
     """Fill `surehand_uses` from the rows of schema 1."""
     insert = "INSERT INTO surehand_uses VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING"
-    damage = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
     for (id,) in query("SELECT id FROM surehand_runs"):
         sql = "SELECT start FROM surehand_runs WHERE id = ? UNION ALL SELECT data FROM surehand_events WHERE run = ?"
         for (data,) in query(sql, [id, id]):
-            with suppress(*damage):
+            with suppress(*UNREADABLE):
                 for row in use_rows(records_in(json.loads(data))):
                     query(insert, [*row, id, None])
     for id, record in query("SELECT id, record FROM surehand_files"):
-        with suppress(*damage):
+        with suppress(*UNREADABLE):
             for row in use_rows([json.loads(record)]):
                 query(insert, [*row, None, id])
 

@@ -32,7 +32,7 @@ def _hash(secret: str) -> str:
 
 class Tokens:
     def __init__(self, store: Store) -> None:
-        self._database = store._database
+        self._database = store.database
 
     def create(self, name: str, *, tools: Iterable[str] | None = None, rate: int = RATE) -> str:
         """The secret, which cannot be shown again."""

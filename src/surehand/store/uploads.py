@@ -7,13 +7,14 @@ from pathlib import Path
 from ..core.media import File
 from ..support import media_files
 from ..support.errors import StoreError
+from .database import is_id
 from .runs import Store
 
 
 class Uploads:
     def __init__(self, store: Store) -> None:
-        self._database = store._database
-        self._uses = store._uses
+        self._database = store.database
+        self._uses = store.uses
 
     def add(self, id: str, owner: str, file: File) -> None:
         record = file.record()
@@ -24,7 +25,7 @@ class Uploads:
 
     def _record(self, id: str, owner: str) -> str | None:
         sql = "SELECT record FROM surehand_files WHERE id = ? AND owner = ?"
-        rows = self._database.query(sql, [id, owner]) if id.isascii() and id.isalnum() else []
+        rows = self._database.query(sql, [id, owner]) if is_id(id) else []
         return rows[0][0] if rows else None
 
     def find(self, id: str, owner: str) -> File | None:

@@ -99,21 +99,26 @@ class Uses:
 
     def erase_unused(self) -> None:
         """Erase the noted files that nothing uses, and then what the database's files keep of deleted rows."""
-        query, failure = self._database.query, None
+        query = self._database.query
+        failure = None
         for key, stored, ours in query("SELECT file, path, ours FROM surehand_erasures"):
-            path = _path(stored)
             try:
                 with self._database.transaction():
-                    if not query("SELECT 1 FROM surehand_uses WHERE file = ? LIMIT 1", [key]):
-                        if self._is_about_to_be_used(path):
-                            continue
-                        self._erase(path, bool(ours))
-                    query("DELETE FROM surehand_erasures WHERE file = ? AND path = ?", [key, stored])
+                    self._erase_if_unused(key, stored, bool(ours))
             except StoreError as error:
                 failure = error
         self._scrub()
         if failure:
             raise failure
+
+    def _erase_if_unused(self, key: str, stored: str, ours: bool) -> None:
+        path = _path(stored)
+        is_used = self._database.query("SELECT 1 FROM surehand_uses WHERE file = ? LIMIT 1", [key])
+        if not is_used:
+            if self._is_about_to_be_used(path):
+                return
+            self._erase(path, ours)
+        self._database.query("DELETE FROM surehand_erasures WHERE file = ? AND path = ?", [key, stored])
 
     def _scrub(self) -> None:
         notes = self._database.query("SELECT name FROM surehand_settings WHERE name LIKE ?", ["unscrubbed %"])

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
+from ..bridges.replay import parameter_order, python_name, replay
 from ..core.messages import Call, Message, current_turn
 from ..core.model import Reply, Request
 from ..core.tools import Tool
 from ..support.excerpt import excerpt
 from . import text
 from .actions import Action, Execute, Generate, Later, Note
-from .replay import parameter_order, python_name, replay
 from .text import FINAL
 
 _BLOCK = re.compile(r"```(?:python3?|py|tool_code)?[ \t]*\n(.*?)(?:```|\Z)", re.DOTALL | re.IGNORECASE)

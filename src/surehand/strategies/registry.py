@@ -33,3 +33,10 @@ def find_strategy(strategy: str | Strategy, prompt: str | Mapping[str, str] | No
     if prompts.keys() - {"en", "zh"} or not all(isinstance(text, str) for text in prompts.values()):
         raise UsageError('prompt= takes a text, or one for each language: {"en": ..., "zh": ...}.')
     return functools.partial(found, prompts=prompts)
+
+
+def strategy_name(strategy: Strategy) -> str:
+    """A built-in strategy's name, whatever its prompt, or else "custom"."""
+    function = getattr(strategy, "func", strategy)
+    place = f"{getattr(function, '__module__', '')}:{getattr(function, '__name__', '')}"
+    return next((name for name, target in NAMES.items() if place == f"{__package__}.{target}"), "custom")

@@ -16,8 +16,9 @@ from ..core.values import as_text
 from ..evals.cases import Case, Expected
 from ..evals.report import write_report
 from ..evals.results import Attempt, Result, Task, evaluate
-from ..evals.suites import raise_outage, transcript
+from ..evals.suites import raise_outage
 from ..evals.summary import compare
+from ..evals.transcript import transcript
 from ..support.errors import ToolError
 from ..support.words import terms
 from .cards import required_parameters

@@ -12,7 +12,8 @@ from ...core.model import Model
 from ...core.run import Run
 from ...core.tools import Tool
 from ..results import Attempt
-from ..suites import raise_outage, transcript
+from ..suites import raise_outage
+from ..transcript import transcript
 from .cases import Case, make_tools, read_lines, record
 from .package import load
 

@@ -15,10 +15,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from ..store.tokens import PREFIX, Token, Tokens
 from ..support.errors import StoreError
 from ..support.threads import in_thread
+from .choices import Choices
 from .errors import explain
 from .limits import Limits, Rates
 from .metrics import Metrics
-from .offer import Offer
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob: data:; media-src 'self' blob:; "
@@ -63,14 +63,14 @@ def unauthorised(problem: str) -> HTTPException:
     return HTTPException(401, f"{problem} {advice}", {"WWW-Authenticate": "Bearer"})
 
 
-class Guard:
+class AccessMiddleware:
     """Sets `request.state.owner`, the token's name, and `request.state.tools`, its tools or None for all."""
 
     def __init__(
         self,
         app: ASGIApp,
         tokens: Tokens,
-        offer: Offer,
+        choices: Choices,
         limits: Limits,
         metrics: Metrics,
         hosts: Iterable[str],
@@ -78,7 +78,7 @@ class Guard:
     ) -> None:
         self._app = app
         self._tokens = tokens
-        self._offer = offer
+        self._choices = choices
         self._limits = limits
         self._metrics = metrics
         self._hosts = {_without_port(host) for host in hosts}
@@ -88,12 +88,14 @@ class Guard:
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
-        started, status = time.perf_counter(), 500
+        started = time.perf_counter()
+        status = 500
 
         async def marked(message: Message) -> None:
             nonlocal status
             if message["type"] == "http.response.start":
-                status, message["headers"] = message["status"], list(message.get("headers", ()))
+                status = message["status"]
+                message["headers"] = list(message.get("headers", ()))
                 own = {name for name, _ in message["headers"]}
                 message["headers"] += [pair for pair in _HEADERS.items() if pair[0] not in own]
             await send(message)
@@ -102,7 +104,8 @@ class Guard:
             try:
                 headers = Headers(scope=scope)
                 self._check_site(headers)
-                if not (scope["path"] in _OPEN or scope["path"].startswith(_OPEN_FOLDERS)):
+                is_open = scope["path"] in _OPEN or scope["path"].startswith(_OPEN_FOLDERS)
+                if not is_open:
                     await self._identify(scope, headers)
                 receive = self._bounded(scope, headers, receive)
             except (HTTPException, StoreError) as error:
@@ -118,7 +121,8 @@ class Guard:
         """A page elsewhere can point a name of its own at this server, but cannot fake an address or its Origin."""
         host = headers.get("host", "").lower()
         name = _without_port(host)
-        if not (name == "localhost" or name in self._hosts or _address(name)):
+        is_own_name = name == "localhost" or name in self._hosts
+        if not is_own_name and not _address(name):
             raise HTTPException(403, f"This server does not answer to {name!r}. Start it with --allow-host NAME.")
         if (origin := headers.get("origin")) is not None:
             site = origin.lower().partition("://")[2]
@@ -130,23 +134,31 @@ class Guard:
         sent = secret.strip() if scheme.lower() == "bearer" else ""
         secret = sent or cookie_parser(headers.get("cookie", "")).get(cookie_name(scope), "")
         if secret.startswith(PREFIX) and (token := self._tokens.find(secret)):
-            return replace(token, tools=self._offer._granted(token.tools))
+            return replace(token, tools=self._choices.granted(token.tools))
         is_forwarded = "x-forwarded-for" in headers or "forwarded" in headers
         is_local = is_loopback((scope.get("server") or ("",))[0]) and not is_forwarded
         # OpenAI's clients always send a key, so an open server ignores one that is not of its own kind.
-        if self._requires_token or not is_local or sent.startswith(PREFIX) or self._tokens.is_locked():
+        may_be_open = is_local and not self._requires_token and not sent.startswith(PREFIX)
+        if not may_be_open or self._tokens.is_locked():
             raise unauthorised("The token is unknown or revoked." if secret else "This server needs a token.")
         return None
 
     async def _identify(self, scope: Scope, headers: Headers) -> None:
         token = await in_thread(partial(self._token, scope, headers))
-        counts = scope["method"] == "POST" and not (
-            scope["path"].startswith("/api/runs/") and scope["path"].endswith("/stop")
-        )
-        if token and counts and (seconds := math.ceil(self._rates.take(token.name, token.rate))):
+        state = scope.setdefault("state", {})
+        if token is None:
+            state.update(owner="", tools=None)
+            return
+        self._check_rate(scope, token)
+        state.update(owner=token.name, tools=token.tools)
+
+    def _check_rate(self, scope: Scope, token: Token) -> None:
+        stops_a_run = scope["path"].startswith("/api/runs/") and scope["path"].endswith("/stop")
+        if scope["method"] != "POST" or stops_a_run:
+            return
+        if seconds := math.ceil(self._rates.take(token.name, token.rate)):
             message = f"This token may make {token.rate} requests a minute. Try again in {seconds} s."
             raise HTTPException(429, message, {"Retry-After": str(seconds)})
-        scope.setdefault("state", {}).update(owner=token.name if token else "", tools=token.tools if token else None)
 
     def _bounded(self, scope: Scope, headers: Headers, receive: Receive) -> Receive:
         upload = scope["path"] == "/api/files"
@@ -159,7 +171,8 @@ class Guard:
         async def counted() -> Message:
             nonlocal left
             received = await receive()
-            if (left := left - len(received.get("body", b""))) < 0:
+            left -= len(received.get("body", b""))
+            if left < 0:
                 raise HTTPException(413, message)
             return received
 
