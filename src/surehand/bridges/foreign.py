@@ -99,10 +99,11 @@ def _lagent(action: Any, api: Schema | None) -> Tool:
             if result.state < 0 or result.errmsg:
                 raise ToolError(result.errmsg or f"It failed with {getattr(result.state, 'name', result.state)}.")
             items = result.result or []
-        elif action._parser.parse_outputs.__module__.startswith("lagent."):
-            return result
         else:
-            items = action._parser.parse_outputs(result)
+            parse = action._parser.parse_outputs  # noqa: SLF001 (Lagent has no public way to an action's parser)
+            if parse.__module__.startswith("lagent."):
+                return result
+            items = parse(result)
         return combined([_part(item["type"], item["content"]) for item in items]) if isinstance(items, list) else items
 
     name, schema = (
@@ -110,6 +111,13 @@ def _lagent(action: Any, api: Schema | None) -> Tool:
         object_schema(properties, about.get("required", ())),
     )
     return make_tool(name, about.get("description"), schema, lambda **arguments: _then(method(**arguments), read))
+
+
+def _set_up_once(source: Any) -> None:
+    """AgentLego does this only in `__call__`, which would also run its parsers."""
+    if not source._is_setup:  # noqa: SLF001 (AgentLego's own flag)
+        source.setup()
+        source._is_setup = True  # noqa: SLF001 (so that AgentLego does not load the model again)
 
 
 def _agentlego(source: Any) -> Tool:
@@ -131,9 +139,7 @@ def _agentlego(source: Any) -> Tool:
         return media(value.to_path()) if media else value
 
     def call(**arguments: Any) -> Any:
-        if not source._is_setup:
-            source.setup()
-            source._is_setup = True
+        _set_up_once(source)
         for name, value in arguments.items():
             if "format" in properties.get(name, ()):
                 arguments[name] = source.arguments[name].type(os.fspath(value))

@@ -15,6 +15,7 @@ from ..core.tools import Effects, Tool
 from ..support.errors import ToolError, UsageError
 from .content import as_file, combined
 from .mcp_config import Source, read_entry, read_servers
+from .mcp_connection import START_SECONDS, Connection
 from .schemas import approval_for, chosen, make_tool, tidy
 from .secrets import checked_headers
 
@@ -24,13 +25,13 @@ MAX_PAGES = 100
 class ServerTools(list[Tool]):
     """A list of tools that can also stop its servers. A later call starts them again."""
 
-    def __init__(self) -> None:
-        self._closers: list[Callable[[], None]] = []
+    def __init__(self, connections: list[Connection]) -> None:
+        self._connections = connections
 
     def close(self) -> None:
         """Stop the servers."""
-        for close in self._closers:
-            close()
+        for connection in self._connections:
+            connection.close()
 
     def __enter__(self) -> Self:
         return self
@@ -74,13 +75,13 @@ def mcp_tools(
 
 def connect(servers: Iterable[tuple[str, dict[str, Any], dict[str, Any]]]) -> ServerTools:
     """Each server is a name, an entry and options. A tool name that two servers share gets their names before it."""
-    from .mcp_connection import START_SECONDS, Connection
-
-    tools, owners = ServerTools(), []
+    connections: list[Connection] = []
+    tools = ServerTools(connections)
+    owners = []
     try:
         for name, entry, options in servers:
             connection = Connection(name, entry)
-            tools._closers.append(connection.close)
+            connections.append(connection)
             listed = {spec.name: spec for spec in connection.request(_list, START_SECONDS)}
             for wanted in chosen(listed, options.get("only"), connection.label):
                 try:
@@ -108,7 +109,7 @@ async def _list(client: Any) -> list[Any]:
     raise ToolError(f"The MCP server lists more than {MAX_PAGES} pages of tools.")
 
 
-def _tool(connection: Any, spec: Any, approval: bool | None, timeout: float | None) -> Tool:
+def _tool(connection: Connection, spec: Any, approval: bool | None, timeout: float | None) -> Tool:
     def call(**arguments: Any) -> Any:
         return _value(
             connection.request(lambda client: client.call_tool(spec.name, arguments), timeout), connection.hide

@@ -5,6 +5,7 @@ import binascii
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
 
+from .. import __version__
 from ..core.media import File
 from ..core.messages import Call
 from ..core.openai import new_call_id
@@ -28,8 +29,6 @@ def build_server(
     the arguments. It validates and runs the call, and returns it finished or raises a `SurehandError`. Approval is
     its business too: nothing here looks at `Tool.approval`.
     """
-    from .. import __version__
-
     sdk, types = require("mcp.server", "mcp"), require("mcp.types", "mcp")
 
     async def on_list(context: Any, _: Any) -> Any:
