@@ -12,7 +12,7 @@ from PIL import Image as Pillow
 
 from surehand import Audio, File, Image, UsageError
 from surehand.core.media import attach
-from surehand.support import content, sounds
+from surehand.support import download, sounds
 
 RED, GREEN, BLUE, WHITE = (220, 30, 30), (30, 200, 30), (30, 30, 220), (255, 255, 255)
 
@@ -237,7 +237,7 @@ def test_urls(serve, monkeypatch, caplog):
     server = serve(lambda request: (404, b"") if "gone" in request.path else (200, saved(quarters(), "PNG")))
     image = attach(f"{server.url}/%E6%97%97?token=secret")
     assert (type(image), image.name, image.to_pil().size) == (Image, "旗", (96, 64))
-    monkeypatch.setattr(content, "MAX_BYTES", 100)
+    monkeypatch.setattr(download, "MAX_BYTES", 100)
     for path, cause in [("gone", "HTTP 404"), ("big", "it is over")]:
         with pytest.raises(UsageError, match=cause) as caught:
             File(f"{server.url}/{path}?token=secret")

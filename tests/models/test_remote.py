@@ -7,12 +7,12 @@ import pytest
 from surehand import Agent, Tool, UsageError, tool
 from surehand.events import Text
 from surehand.models import RemoteModel
-from surehand.models.remote import transport
+from surehand.support.http import retries
 
 
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
-    monkeypatch.setattr(transport, "BACKOFF", 0)
+    monkeypatch.setattr(retries, "BACKOFF", 0)
 
 
 @tool(effects="read")

@@ -12,8 +12,8 @@ from surehand import Agent, ModelError, UsageError
 from surehand.models import EmbeddedModel
 from surehand.models.embedded.machine import cpu_quota
 from surehand.models.weights import convert as converting
-from surehand.models.weights import hub
 from surehand.models.weights.library import fetch
+from surehand.support.http import retries
 
 
 @pytest.fixture
@@ -50,7 +50,7 @@ def fake_hub(serve, monkeypatch):
     server.repos, server.cuts, server.damage = {}, [], lambda data: data
     monkeypatch.setenv("HF_ENDPOINT", server.url)
     monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
-    monkeypatch.setattr(hub, "BACKOFF", 0)
+    monkeypatch.setattr(retries, "BACKOFF", 0)
     return server
 
 

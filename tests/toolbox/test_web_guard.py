@@ -7,7 +7,8 @@ import httpx
 import pytest
 
 from surehand import ToolError, UsageError, load_tool
-from surehand.toolbox.web import guard, wire
+from surehand.support.http import exchange
+from surehand.toolbox.web import guard
 
 PUBLIC, PUBLIC6 = "93.184.216.34", "2606:2800:220:1::1"
 
@@ -32,7 +33,7 @@ def net(monkeypatch):
         return httpx.MockTransport(handle)
 
     monkeypatch.setattr(guard, "resolve", resolve)
-    monkeypatch.setattr(wire, "open_transport", open_transport)
+    monkeypatch.setattr(exchange, "open_transport", open_transport)
     for name in ("getaddrinfo", "create_connection"):
         monkeypatch.setattr(socket, name, lambda *args, **kwargs: pytest.fail("the network was used"))
     return net

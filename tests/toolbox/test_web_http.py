@@ -15,7 +15,8 @@ import pytest
 
 from surehand import ToolError, UsageError, load_tool
 from surehand.bridges.registry import catalogue
-from surehand.toolbox.web import fetch, service, wire
+from surehand.support.http import retries
+from surehand.toolbox.web import fetch, service
 
 
 @pytest.fixture
@@ -35,7 +36,7 @@ def site(serve, monkeypatch, tmp_path):
     monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
     for name in ("AWS_CONFIG_FILE", "AWS_SHARED_CREDENTIALS_FILE", "BOTO_CONFIG"):
         monkeypatch.setenv(name, str(tmp_path / "none"))
-    for module in (fetch, service):
+    for module in (retries, service):
         monkeypatch.setattr(
             module, "time", SimpleNamespace(monotonic=time.monotonic, time=time.time, sleep=waits.append)
         )
@@ -91,7 +92,7 @@ def test_an_endless_reply_is_cut_off(site):
 def test_decompression_stops_at_the_cap(site, monkeypatch):
     server = site((200, gzip.compress("好".encode()), GZIP), (200, gzip.compress(bytes(20_000_000), 1), GZIP))
     assert get(server) == "好"
-    monkeypatch.setattr(wire, "MAX_BYTES", 200_000)
+    monkeypatch.setattr(fetch, "MAX_BYTES", 200_000)
     tracemalloc.start()
     try:
         with pytest.raises(ToolError, match="more than"):

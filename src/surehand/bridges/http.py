@@ -1,66 +1,51 @@
-"""One HTTP request, bounded in size and time, whose keys stay with its own server."""
+"""One HTTP request to an API, whose keys stay with its own server."""
 
-import functools
 import json
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
+
+import httpx
 
 from ..support.errors import ToolError
+from ..support.http.client import bounded_client
+from ..support.http.exchange import Limits, TooLarge
 from ..support.text import NotText, decode
-from ..support.threads import checkpoint
 from .content import as_file
-from .secrets import unlogged
+from .openapi_spec import MAX_BYTES, origin
 
-MAX_BYTES = 50_000_000
-
-
-def origin(url: Any) -> str:
-    parts = urlsplit(str(url))
-    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
+REDIRECTS = 5
 
 
-@functools.cache
-def _tls() -> Any:
-    import httpx
+def send(method: str, url: str, seconds: float, anywhere: bool = False, **options: Any) -> httpx.Response:
+    """Each request has its own client, so that no cookie passes between users."""
 
-    return httpx.create_ssl_context()
+    def check_origin(request: httpx.Request) -> None:
+        target = origin(request.url)
+        if not anywhere and target != origin(httpx.URL(url)):
+            raise ToolError(f"The server redirects to {target}, which is not followed.")
 
-
-def send(method: str, url: str, seconds: float, anywhere: bool = False, **options: Any) -> tuple[Any, bytes]:
-    """The response and its content. Each request has its own client, so that no cookie passes between users."""
-    import httpx
-
-    deadline, content = time.monotonic() + seconds, bytearray()
+    # Connecting gives up before the deadline, so that a request that was never sent is reported as such.
+    limits = Limits(MAX_BYTES, deadline=time.monotonic() + seconds, connect=seconds * 0.9, cancellable=True)
+    hooks = {"request": [check_origin]}
     try:
-        with unlogged(), httpx.Client(verify=_tls(), timeout=seconds) as client:
-            request = client.build_request(method, url, **options)
-            for _ in range(6):
-                with closing(client.send(request, stream=True)) as response:
-                    if response.next_request is None:
-                        for chunk in response.iter_bytes():
-                            checkpoint()
-                            content += chunk
-                            if len(content) > MAX_BYTES:
-                                raise ToolError(f"The response is over {MAX_BYTES // 10**6} MB. Ask for less.")
-                            if time.monotonic() > deadline:
-                                raise httpx.ReadTimeout("")
-                        return response, bytes(content)
-                if time.monotonic() > deadline:
-                    raise httpx.ReadTimeout("")
-                request = response.next_request
-                if not anywhere and origin(request.url) != origin(response.url):
-                    raise ToolError(f"The server redirects to {origin(request.url)}, which is not followed.")
-    except (httpx.ReadTimeout, httpx.WriteTimeout):
-        raise ToolError(f"Timed out after {seconds:g} s." + " It may have taken effect." * (method != "GET")) from None
+        with bounded_client(limits, follow_redirects=True, max_redirects=REDIRECTS, event_hooks=hooks) as client:
+            return client.request(method, url, **options)
+    except TooLarge:
+        raise ToolError(f"The response is over {MAX_BYTES // 10**6} MB. Ask for less.") from None
+    except httpx.TooManyRedirects:
+        raise ToolError("The server redirects too often.") from None
+    except (TimeoutError, httpx.ReadTimeout, httpx.WriteTimeout):
+        warning = "" if method == "GET" else " It may have taken effect."
+        raise ToolError(f"Timed out after {seconds:g} s.{warning}") from None
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise ToolError(f"Cannot reach {origin(url)}: {str(error) or type(error).__name__}.") from None
-    raise ToolError("The server redirects too often.")
 
 
-def decoded(response: Any, content: bytes) -> Any:
+def decoded(response: httpx.Response) -> Any:
     """JSON data, text or a file."""
+    content = response.content
     kind = response.headers.get("content-type", "").lower()
     if kind and not kind.startswith("text/") and not any(word in kind for word in ("json", "xml", "yaml", "urlenc")):
         return as_file(content, kind, unquote(response.url.path)) if content else ""

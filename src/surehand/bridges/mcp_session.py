@@ -2,6 +2,7 @@
 
 import asyncio
 import atexit
+import functools
 import logging
 import os
 import sys
@@ -14,7 +15,9 @@ from pathlib import Path
 from typing import Any
 
 from ..support.extras import require
-from .secrets import Hider, unlogged
+from ..support.http.proxies import proxy_for
+from ..support.redaction import unlogged
+from .secrets import Hider
 
 _sessions: "weakref.WeakSet[Session]" = weakref.WeakSet()
 
@@ -63,12 +66,13 @@ class Session:
     async def _transport(self, stack: AsyncExitStack) -> Any:
         entry = self._entry
         if entry.get("type") == "sse":
-            return require("mcp.client.sse", "mcp").sse_client(entry["url"], entry["headers"])
+            factory = functools.partial(_http_client, entry["url"])
+            sse = require("mcp.client.sse", "mcp")
+            return sse.sse_client(entry["url"], entry["headers"], httpx_client_factory=factory)
         if "url" in entry:
-            http = require("httpx2", "mcp")
-            client = http.AsyncClient(
-                headers=entry["headers"], timeout=http.Timeout(30, read=None), event_hooks={"response": [_admitted]}
-            )
+            timeout = require("httpx2", "mcp").Timeout(30, read=None)
+            hooks = {"response": [_admitted]}
+            client = _http_client(entry["url"], headers=entry["headers"], timeout=timeout, event_hooks=hooks)
             await stack.enter_async_context(client)
             return require("mcp.client.streamable_http", "mcp").streamable_http_client(entry["url"], http_client=client)
         words = entry["command"]
@@ -87,6 +91,12 @@ class Session:
                 self.stderr.append(self._hide(line).rstrip()[:300])
                 logging.getLogger("surehand.mcp").debug("%s", self.stderr[-1])
         self.stop()  # it has gone, perhaps between two calls
+
+
+def _http_client(url: str, **options: Any) -> Any:
+    """The SDK takes only a client of httpx2, so this one shares just the choice of a proxy with ours."""
+    httpx2 = require("httpx2", "mcp")
+    return httpx2.AsyncClient(transport=httpx2.AsyncHTTPTransport(proxy=proxy_for(url)), **options)
 
 
 async def _admitted(response: Any) -> None:

@@ -16,9 +16,8 @@ from ..support.errors import ToolError, UsageError
 from ..support.files import read_text
 from ..support.schema import Schema
 from ..support.text import NotText, decode
-from .http import MAX_BYTES, decoded, origin, send
 from .openapi_operation import Operation
-from .openapi_spec import Spec, parse
+from .openapi_spec import MAX_BYTES, Spec, origin, parse
 from .schemas import approval_for, chosen, make_tool
 from .secrets import Hider, checked_headers
 
@@ -97,14 +96,16 @@ def _read(spec: str | os.PathLike[str] | Mapping[str, Any]) -> Any:
 
 
 def _fetch(url: str, headers: dict[str, str], where: str) -> Any:
+    from .http import send  # noqa: PLC0415 (httpx is slow to import)
+
     try:
-        response, content = send("GET", url, SECONDS, anywhere=not headers, headers=headers)
+        response = send("GET", url, SECONDS, anywhere=not headers, headers=headers)
     except ToolError as error:
         raise UsageError(f"{where} cannot be fetched. {error}") from None
     if not response.is_success:
         raise UsageError(f"{where} gives HTTP {response.status_code}. Check the URL, or download it and give the file.")
     try:
-        return parse(decode(content, response.charset_encoding).text, where)
+        return parse(decode(response.content, response.charset_encoding).text, where)
     except NotText:
         raise UsageError(f"{where} is not text in a known encoding. Check the URL.") from None
 
@@ -174,6 +175,8 @@ def _caller(
     hide: Hider,
     seconds: float,
 ) -> Callable[..., Any]:
+    from .http import decoded, send  # noqa: PLC0415 (httpx is slow to import)
+
     def call(**arguments: Any) -> Any:
         path, options = operation.encode(arguments)
         cookies = [given["Cookie"] for given in (headers, options["headers"]) if "Cookie" in given]
@@ -181,10 +184,10 @@ def _caller(
         options["headers"] |= {"Cookie": "; ".join(cookies)} if cookies else {}
         options["params"] = [*(pair for pair in options["params"] if pair[0] not in query), *query.items()] or None
         try:
-            response, content = send(method, base + path, seconds, **options)
+            response = send(method, base + path, seconds, **options)
         except ToolError as error:
             raise ToolError(hide(str(error))) from None
-        value = hide(decoded(response, content))
+        value = hide(decoded(response))
         if not response.is_success:
             advice = " The API's key is missing or wrong: tell the user." * (response.status_code == 401)
             raise ToolError(

@@ -3,14 +3,16 @@
 import json
 import re
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import unquote, urlsplit
 
 from ..support.errors import UsageError
 from ..support.extras import require
 from ..support.schema import Schema, map_children
 from .schemas import modernise
 
-MAX_DEPTH, MAX_VALUES = 100, 3_000_000
+MAX_BYTES = 50_000_000  # in a spec, and in a response
+MAX_DEPTH = 100
+MAX_VALUES = 3_000_000
 MAX_DEFINITIONS = 50  # in one tool; a reference beyond them allows anything
 _SCALARS = {  # as in JSON: PyYAML's own rules would read `no`, `12:30` and `2024-01-31` as other types than text
     "null": "~|null|",
@@ -19,6 +21,12 @@ _SCALARS = {  # as in JSON: PyYAML's own rules would read `no`, `12:30` and `202
     "float": r"-?[0-9]+(\.[0-9]+([eE][-+]?[0-9]+)?|[eE][-+]?[0-9]+)",
     "merge": "<<",
 }
+
+
+def origin(url: object) -> str:
+    """The part of a URL that is safe to show: it has no login, path or query."""
+    parts = urlsplit(str(url))
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
 
 
 def parse(text: str, where: str) -> Any:

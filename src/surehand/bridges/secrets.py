@@ -1,22 +1,17 @@
-"""Take keys from the environment, and keep them out of results, errors and logs."""
+"""Take keys from the environment, and keep them out of results and errors."""
 
-import json
-import logging
 import os
 import re
-import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from typing import Any
-from urllib.parse import quote, quote_plus
 
 from ..support.errors import UsageError
+from ..support.redaction import Redactor, fits_header
 
 _VARIABLE = re.compile(r"\$(\$)(?=\{)|\$\{(?:env:)?(\w+)(?::-([^{}]*))?\}")
 _SECRET_NAME = re.compile("key|token|secret|passw|auth|cookie|credential|sig", re.IGNORECASE)
 _KEY_VARIABLE = re.compile(r"KEY$|TOKEN$|SECRET|PASSW|APPID$|_PASS$|_PAT$", re.IGNORECASE)
 _URL_PASSWORD = re.compile(r"\w[\w+]*://[^/:@]*:([^/@]+)@")
-_local = threading.local()
 
 
 def expand(value: Any, where: str) -> Any:
@@ -35,10 +30,9 @@ def expand(value: Any, where: str) -> Any:
 
 
 def checked_headers(headers: Mapping[str, Any]) -> dict[str, str]:
-    """The HTTP library's own error would quote the value."""
     found = {name: str(value).strip() for name, value in headers.items()}
     for name, value in found.items():
-        if not (value.isascii() and value.isprintable()):
+        if not fits_header(value):
             raise UsageError(f"The header {name!r} can hold only printable ASCII, on one line.")
     return found
 
@@ -49,16 +43,15 @@ class Hider:
     def __init__(self, *named: Mapping[str, Any]) -> None:
         values = [str(value) for pairs in named for name, value in pairs.items() if _SECRET_NAME.search(name)]
         values = [value.rpartition(" ")[2] for value in values]  # without "Bearer"
-        forms = {form for v in values if len(v) >= 6 for form in (v, quote(v), quote_plus(v), json.dumps(v)[1:-1])}
-        self._forms = sorted(forms, key=len, reverse=True)
+        self._redact = Redactor((value for value in values if len(value) >= 6), "[hidden]")
 
     def __call__(self, value: Any) -> Any:
         if isinstance(value, dict):
             return {self(key): self(item) for key, item in value.items()}
         if isinstance(value, list):
             return [self(item) for item in value]
-        for form in self._forms if isinstance(value, str) else ():
-            value = value.replace(form, "[hidden]")
+        if isinstance(value, str):
+            return self._redact(value)
         return value
 
 
@@ -67,19 +60,3 @@ def hide_environment_keys(text: str) -> str:
     keys = [value.strip() for name, value in os.environ.items() if _KEY_VARIABLE.search(name)]
     keys += [login[1] for value in os.environ.values() if (login := _URL_PASSWORD.match(value))]
     return Hider(*({"key": key} for key in keys))(text)
-
-
-def _loggable(_: logging.LogRecord) -> bool:
-    return not getattr(_local, "quiet", False)
-
-
-@contextmanager
-def unlogged() -> Iterator[None]:
-    """Keep this thread's URLs, which may hold a key, out of the log."""
-    for name in ("httpx", "httpx2", "mcp.client.streamable_http", "mcp.client.sse"):
-        logging.getLogger(name).addFilter(_loggable)
-    _local.quiet = True
-    try:
-        yield
-    finally:
-        _local.quiet = False

@@ -14,6 +14,7 @@ from ..store import Store
 from ..store.tokens import Tokens
 from ..support.errors import UsageError
 from ..support.extras import require
+from ..support.hosts import is_loopback
 from .options import add_agent_flags, agent_options, flags, make_agent, make_model, tool_sources
 from .runs import add_store_flag, open_store
 from .tokens import NO_TOKEN_LEFT
@@ -115,7 +116,6 @@ def _serve(args: argparse.Namespace) -> int:
     from .. import server
 
     uvicorn, create_app = require("uvicorn", "serve"), server.create_app
-    from ..server.guard import is_loopback
 
     if not (0 < args.max_body < 1e6 and 0 < args.max_upload < 1e6):
         raise UsageError("--max-body and --max-upload take megabytes, above 0.")

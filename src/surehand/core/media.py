@@ -51,7 +51,7 @@ class File:
 
     def __init__(self, source: Any, *, name: str | None = None) -> None:
         if isinstance(source, str) and re.match("(?i)https?://", source):
-            from ..support.content import download
+            from ..support.download import download
 
             source, found = download(source)
             name = name or found

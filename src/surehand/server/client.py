@@ -12,6 +12,8 @@ from ..core.tools import Tool
 from ..core.values import jsonable, result_text
 from ..store.codec import with_files
 from ..support.errors import SurehandError, ToolError, UsageError
+from ..support.http.client import bearer, streaming_client
+from ..support.redaction import fits_header
 
 
 class _Result(dict[str, Any]):
@@ -31,7 +33,7 @@ def _approval(described: dict[str, Any]) -> bool | None:
 
 class _Hub:
     def __init__(self, url: str, token: str, timeout: float) -> None:
-        if not (token.isascii() and token.isprintable()):
+        if not fits_header(token):
             raise UsageError("The token holds a character that no token has. Copy it again.")
         try:
             base = httpx.URL(url)
@@ -39,8 +41,7 @@ class _Hub:
             base = httpx.URL()
         if base.scheme not in ("http", "https") or not base.host or base.userinfo or base.query:
             raise UsageError("Write the hub's address like http://localhost:9000, and pass the token as token=.")
-        headers = {"Authorization": f"Bearer {token}"} if token else {}
-        self._client = httpx.Client(base_url=base, headers=headers, timeout=httpx.Timeout(timeout, connect=10))
+        self._client = streaming_client(timeout, base_url=base, headers=bearer(token))
 
     def send(self, method: str, path: str, failure: type[SurehandError] = ToolError, **body: Any) -> httpx.Response:
         try:

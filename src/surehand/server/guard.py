@@ -1,6 +1,5 @@
 """What every request passes first: its Host and Origin, its token, its rate and its size."""
 
-import ipaddress
 import math
 import time
 from collections.abc import Iterable
@@ -14,6 +13,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ..store.tokens import PREFIX, Token, Tokens
 from ..support.errors import StoreError
+from ..support.hosts import is_loopback, parse_address
 from ..support.threads import in_thread
 from .errors import explain
 from .limits import Limits, Rates
@@ -34,18 +34,6 @@ _HEADERS = {
 _OPEN = ("/", "/health", "/docs", "/openapi.json", "/api/session")
 _OPEN_FOLDERS = ("/static/", "/docs/")
 _FORM_OVERHEAD = 10_000  # bytes around the file in an upload's form
-
-
-def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    try:
-        return ipaddress.ip_address(host.strip("[]"))
-    except ValueError:
-        return None
-
-
-def is_loopback(host: str) -> bool:
-    address = _address(host)
-    return host == "localhost" or bool(address and address.is_loopback)
 
 
 def _without_port(host: str) -> str:
@@ -118,7 +106,7 @@ class Guard:
         """A page elsewhere can point a name of its own at this server, but cannot fake an address or its Origin."""
         host = headers.get("host", "").lower()
         name = _without_port(host)
-        if not (name == "localhost" or name in self._hosts or _address(name)):
+        if not (name == "localhost" or name in self._hosts or parse_address(name)):
             raise HTTPException(403, f"This server does not answer to {name!r}. Start it with --allow-host NAME.")
         if (origin := headers.get("origin")) is not None:
             site = origin.lower().partition("://")[2]

@@ -7,6 +7,8 @@ from ...core.model import Model
 from ...support.errors import ModelError
 from .transport import Transport
 
+_SWITCH_THINKING = {"llamacpp", "vllm", "lmdeploy"}  # as these servers name themselves in `owned_by`
+
 
 @dataclass(frozen=True)
 class Server:
@@ -27,16 +29,24 @@ def unknown_model(url: str, name: str, models: tuple[str, ...]) -> ModelError:
 
 
 def _entries(listing: dict[str, Any]) -> dict[str, dict[str, Any]]:
-    return {str(entry["id"]): entry for entry in listing.get("data") or () if isinstance(entry, dict) and "id" in entry}
+    """The models of a listing, by name."""
+    entries = {}
+    for entry in listing.get("data") or ():
+        if isinstance(entry, dict) and "id" in entry:
+            entries[str(entry["id"])] = entry
+    return entries
 
 
 async def wrong_path(transport: Transport) -> ModelError:
+    """The error for a URL that has no API, with the right URL if a usual one answers."""
     origin = "/".join(transport.url.split("/")[:3])
     for url in dict.fromkeys((f"{transport.url}/v1", f"{origin}/v1")):
-        if url != transport.url and "data" in (listing := await transport.probe(f"{url}/models")):
-            return ModelError(
-                f"{transport.url} is the wrong path: use {url}, which has {', '.join(_entries(listing)) or 'no model'}."
-            )
+        if url == transport.url:
+            continue
+        listing = await transport.probe(f"{url}/models")
+        if "data" in listing:
+            models = ", ".join(_entries(listing)) or "no model"
+            return ModelError(f"{transport.url} is the wrong path: use {url}, which has {models}.")
     return ModelError(
         f"{transport.url} is no OpenAI-compatible API: check the port and the path, which usually ends in /v1."
     )
@@ -52,38 +62,47 @@ async def discover(transport: Transport, name: str, context: int | None) -> Serv
         if len(models) != 1:
             raise unknown_model(transport.url, name, models)
         [name] = models
-    entry = entries.get(name) or entries.get(f"{name}:latest") or {}
-    owners = {entry.get("owned_by") for entry in entries.values()}
+    entry = entries.get(name) or entries.get(f"{name}:latest", {})
+    owners = {listed.get("owned_by") for listed in entries.values()}
 
-    if "llamacpp" in owners and not entry and name not in entries[models[0]].get("aliases", ()):
-        raise unknown_model(transport.url, name, models)  # llama-server would answer with whatever it has
-    if "openai" in owners or "system" in owners:
-        return Server(name, models, context or 65536, True, sees_images=True)
+    if "llamacpp" in owners and not entry:
+        aliases = entries[models[0]].get("aliases", ())
+        if name not in aliases:
+            raise unknown_model(transport.url, name, models)  # llama-server would answer with whatever it has
+    if owners & {"openai", "system"}:
+        return Server(name, models, context or 65536, takes_tools=True, sees_images=True)
     if "version" in await transport.probe(f"{transport.root}/api/version"):
-        if not (shown := await transport.probe(f"{transport.root}/api/show", {"model": name})):
-            raise unknown_model(transport.url, name, models)
-        if shown.get("template") == "{{ .Prompt }}" and "RENDERER" not in shown.get("modelfile", ""):
-            raise ModelError(
-                f"Ollama has no chat template for {name!r}, and would drop the tools and the history: "
-                "give its Modelfile a TEMPLATE, or pass the GGUF file itself as the model."
-            )
-        trained = [size for key, size in shown.get("model_info", {}).items() if key.endswith(".context_length")]
-        return Server(
-            name,
-            models,
-            min([context or Model.context, *trained]),
-            "tools" in shown.get("capabilities", ["tools"]),
-            ollama=True,
-            sees_images="vision" in shown.get("capabilities", ()),
-        )
+        return await _discover_ollama(transport, name, models, context)
+
     props = await transport.probe(f"{transport.root}/props")
-    size = props.get("default_generation_settings", {}).get("n_ctx") or entry.get("max_model_len")
-    takes_tools = props.get("chat_template_caps", {}).get("supports_tool_calls")
+    stated_context = props.get("default_generation_settings", {}).get("n_ctx") or entry.get("max_model_len")
     return Server(
         name,
         models,
-        context or size or Model.context,
-        takes_tools,
-        switches_thinking=bool(owners & {"llamacpp", "vllm", "lmdeploy"}),
+        context or stated_context or Model.context,
+        takes_tools=props.get("chat_template_caps", {}).get("supports_tool_calls"),
+        switches_thinking=bool(owners & _SWITCH_THINKING),
         sees_images=bool(props.get("modalities", {}).get("vision")),
+    )
+
+
+async def _discover_ollama(transport: Transport, name: str, models: tuple[str, ...], context: int | None) -> Server:
+    shown = await transport.probe(f"{transport.root}/api/show", {"model": name})
+    if not shown:
+        raise unknown_model(transport.url, name, models)
+    has_template = shown.get("template") != "{{ .Prompt }}" or "RENDERER" in shown.get("modelfile", "")
+    if not has_template:
+        raise ModelError(
+            f"Ollama has no chat template for {name!r}, and would drop the tools and the history: "
+            "give its Modelfile a TEMPLATE, or pass the GGUF file itself as the model."
+        )
+    trained_contexts = [size for key, size in shown.get("model_info", {}).items() if key.endswith(".context_length")]
+    capabilities = shown.get("capabilities", ["tools"])
+    return Server(
+        name,
+        models,
+        min([context or Model.context, *trained_contexts]),
+        takes_tools="tools" in capabilities,
+        ollama=True,
+        sees_images="vision" in capabilities,
     )

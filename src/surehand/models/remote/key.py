@@ -28,7 +28,9 @@ class EnvironmentKey:
 
     def settle(self, url: str) -> str:
         """The origin that has the key. If that was still open, it is now that of `url`: nobody's, for an empty one."""
-        return self._named or _owners.setdefault(self.value, origin(url))
+        if self._named:
+            return self._named
+        return _owners.setdefault(self.value, origin(url))
 
     def withheld_from(self, url: str) -> str:
         """Why the server at `url` does not get the key. Empty if it does, or if there is no key."""
@@ -37,4 +39,6 @@ class EnvironmentKey:
             return ""
         if not owner:
             return "several servers are in use, and none is the main model's"
-        return f"it is for {owner}, the server of {'SUREHAND_MODEL' if self._named else 'the main model'}"
+        if self._named:
+            return f"it is for {owner}, the server of SUREHAND_MODEL"
+        return f"it is for {owner}, the server of the main model"

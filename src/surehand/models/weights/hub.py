@@ -5,7 +5,6 @@
 
 import hashlib
 import os
-import time
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
@@ -14,11 +13,12 @@ import httpx
 
 from ...support.errors import ModelError
 from ...support.files import explain_disk_errors, require_space
+from ...support.http.client import bearer, streaming_client
+from ...support.http.retries import Retries
 from ...support.threads import checkpoint
 from .progress import progress
 
-ATTEMPTS = 4  # in a row without progress
-BACKOFF = 0.5
+RETRIES = 3  # in a row without progress
 
 
 class Refused(ModelError):
@@ -38,11 +38,10 @@ def endpoint() -> str:
 
 
 def _client() -> httpx.Client:
-    headers = {"Accept-Encoding": "identity"}
-    if token := os.environ.get("HF_TOKEN", "").strip():
-        headers["Authorization"] = f"Bearer {token}"  # httpx drops it on a redirect to another host
-    timeout = httpx.Timeout(float(os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT") or 60), connect=15)
-    return httpx.Client(headers=headers, timeout=timeout, follow_redirects=True)
+    token = os.environ.get("HF_TOKEN", "").strip()
+    headers = {"Accept-Encoding": "identity"} | bearer(token)  # httpx drops the token on a redirect to another host
+    silence = float(os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT") or 60)
+    return streaming_client(silence, connect=15, headers=headers, follow_redirects=True)
 
 
 def _check(response: httpx.Response, repo: str) -> None:
@@ -89,6 +88,30 @@ def _append(file: RemoteFile, part: Path) -> None:
                     return
 
 
+def _complete(file: RemoteFile, part: Path) -> None:
+    """Resume for as long as `part` grows."""
+    retries = Retries(RETRIES)
+    size = part.stat().st_size
+    furthest = size  # a server that ignores ranges starts anew, so only a new record counts as progress
+    while size < file.size:
+        try:
+            _append(file, part)
+            cause = "it ended early"
+        except httpx.HTTPError as error:
+            cause = type(error).__name__
+        except OSError:
+            part.unlink()  # give a full disk its space back
+            raise
+        size = part.stat().st_size
+        if size > furthest:
+            furthest = size
+            retries.reset()
+        elif not retries.wait():
+            raise ModelError(
+                f"The download of {file.name} broke off at {size / file.size:.0%} ({cause}). Run again to resume it."
+            )
+
+
 def download(file: RemoteFile, folder: Path) -> Path:
     """Bytes gather in a `.part` file, which gets its real name only when it is whole."""
     target, part = folder / file.name, folder / f"{file.name}.{(file.sha256 or str(file.size))[:12]}.part"
@@ -97,24 +120,7 @@ def download(file: RemoteFile, folder: Path) -> Path:
     with explain_disk_errors(folder):
         require_space(folder, file.size - (part.stat().st_size if part.exists() else 0))
         part.touch()
-        failures = furthest = 0
-        while (before := part.stat().st_size) < file.size:
-            try:
-                _append(file, part)
-                cause = "it ended early"
-            except httpx.HTTPError as error:
-                cause = type(error).__name__
-            except OSError:
-                part.unlink()  # give a full disk its space back
-                raise
-            furthest, size = max(furthest, before), part.stat().st_size
-            failures = 0 if size > furthest else failures + 1
-            if failures >= ATTEMPTS:
-                raise ModelError(
-                    f"The download of {file.name} broke off at {size / file.size:.0%} ({cause}). "
-                    "Run again to resume it."
-                )
-            time.sleep(BACKOFF * failures)
+        _complete(file, part)
         with part.open("rb") as data:
             whole = not file.sha256 or hashlib.file_digest(data, "sha256").hexdigest() == file.sha256
         if not whole or part.stat().st_size != file.size:

@@ -6,8 +6,13 @@ from contextlib import suppress
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from ...support.content import LOOPBACK
+import httpx
+
 from ...support.errors import ToolError, UsageError
+from ...support.hosts import is_loopback
+from ...support.http.client import CONNECT_SECONDS, bearer, bounded_client
+from ...support.http.exchange import Limits, TooLarge
+from ...support.redaction import fits_header, redact
 
 MAX_BYTES = 64_000_000
 
@@ -37,36 +42,26 @@ class Server:
         if not parts.hostname or parts.username or parts.password or parts.query:
             raise UsageError("Write the server's URL like http://localhost:8080/v1#name, and pass a key as api_key=.")
         self.url, self.name, self._variable = base.rstrip("/"), unquote(name), variable
-        self.local = parts.hostname in LOOPBACK
+        self.local = is_loopback(parts.hostname)
         openai = os.environ.get("OPENAI_API_KEY") if parts.hostname == "api.openai.com" else None
         self._key = (key or (variable and os.environ.get(variable)) or openai or "").strip()
-        if not (self._key.isascii() and self._key.isprintable()):
+        if not fits_header(self._key):
             raise UsageError("The API key holds a character that no key has. Copy it again.")
 
     def send(self, path: str, body: dict[str, Any] | None = None) -> Any:
-        import httpx
-
-        headers, raw = {"Authorization": f"Bearer {self._key}"} if self._key else {}, bytearray()
+        limits = Limits(MAX_BYTES, silence=300, connect=CONNECT_SECONDS)
         try:
-            with httpx.stream(
-                "POST" if body else "GET",
-                self.url + path,
-                json=body,
-                headers=headers,
-                timeout=httpx.Timeout(300, connect=10),
-                trust_env=not self.local,
-            ) as response:
-                for chunk in response.iter_bytes():
-                    raw += chunk
-                    if len(raw) > MAX_BYTES:
-                        raise ToolError(f"{self.url} sent more than {MAX_BYTES // 10**6} MB. Tell the user.")
+            with bounded_client(limits, headers=bearer(self._key)) as client:
+                response = client.request("POST" if body else "GET", self.url + path, json=body)
+        except TooLarge:
+            raise ToolError(f"{self.url} sent more than {MAX_BYTES // 10**6} MB. Tell the user.") from None
         except (httpx.HTTPError, httpx.InvalidURL) as error:
             raise ToolError(f"Cannot reach {self.url} ({type(error).__name__}). Tell the user.") from error
         if response.status_code in (401, 403) and self._variable:
             raise ToolError(f"{self.url} refused the key. Tell the user to set api_key= or {self._variable}.")
-        data = raw.decode(errors="replace")
+        data = response.content.decode(errors="replace")
         with suppress(ValueError, RecursionError):
-            data = json.loads(raw)
+            data = json.loads(response.content)
         if not response.is_success:
             raise self._failure(data, f"HTTP {response.status_code}")
         return data
@@ -87,5 +82,5 @@ class Server:
     def _failure(self, data: Any, fallback: str) -> ToolError:
         places = [("error", "message"), ("error",), ("message",), ("msg",), ("detail",)]
         message = str(next(filter(None, (dig(data, *place) for place in places)), fallback))
-        message = " ".join((message.replace(self._key, "[key]") if self._key else message).split())[:300]
+        message = " ".join(redact(message, [self._key]).split())[:300]
         return ToolError(f"{self.url} failed ({message.rstrip('.')}). Tell the user.")

@@ -6,13 +6,14 @@ from collections.abc import Callable
 from typing import Any
 
 from ...core.tools import tool
+from ...support.deadline import within
 from ...support.errors import ToolError, UsageError
 from ...support.extras import require
+from ...support.redaction import redact
 from .fetch import TIMEOUT, UNSURE
 from .options import also
 from .service import Service, required, setting
-from .text import clip, hide
-from .wire import within
+from .text import clip
 
 LAMBDA = Service(
     "AWS Lambda",
@@ -69,7 +70,7 @@ def make_aws_lambda(
             reply = json.loads(api.text(response) or "null")
             if "X-Amz-Function-Error" in response.headers:
                 raise ToolError(
-                    f"The function failed ({clip(hide(str(reply['errorMessage']), api.secrets))}). {UNSURE}"
+                    f"The function failed ({clip(redact(str(reply['errorMessage']), api.secrets))}). {UNSURE}"
                 )
             if not isinstance(reply, dict) or "body" not in reply:
                 return reply

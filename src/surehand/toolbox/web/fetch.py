@@ -3,23 +3,24 @@
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from email.utils import parsedate_to_datetime
+from dataclasses import replace
 from importlib.metadata import version
 
 import httpx
 
+from ...support.deadline import within
 from ...support.errors import ToolError, UsageError
-from . import wire
+from ...support.http.exchange import ACCEPT_ENCODING, Limits, TooLarge, exchange
+from ...support.http.retries import TRANSIENT_STATUSES, Retries
 from .guard import Guard
 
 TIMEOUT = 20.0  # seconds for a request, with its redirects and retries
-BACKOFF = 0.5  # seconds, doubled at each retry
+MAX_BYTES = 5_000_000  # in one reply, before and after decompression
 RETRIES = 2
 REDIRECTS = 5
 UNSURE = "The request may have taken effect. Do not send it again; tell the user."
-_PASSING = (408, 429, 500, 502, 503, 504)
 USER_AGENT = f"Surehand/{version('surehand')}"
-_HEADERS = {"User-Agent": USER_AGENT, "Accept": "*/*", "Accept-Encoding": "gzip"}
+_HEADERS = {"User-Agent": USER_AGENT, "Accept": "*/*", "Accept-Encoding": ACCEPT_ENCODING}
 
 Route = Callable[[httpx.URL], tuple[Guard | None, Mapping[str, str]]]
 """For each address on the way: the guard that it must pass, and the private headers that it may have."""
@@ -45,13 +46,6 @@ def same_site(url: httpx.URL, home: httpx.URL) -> bool:
     return (url.host, url.port) == (home.host, home.port) and url.scheme in (home.scheme, "https")
 
 
-def retry_after(response: httpx.Response) -> float | None:
-    asked = response.headers.get("Retry-After", "").strip()
-    with suppress(ValueError, OverflowError):
-        return float(int(asked)) if asked.isdigit() else max(0, parsedate_to_datetime(asked).timestamp() - time.time())
-    return None
-
-
 def fetch(
     request: httpx.Request, who: str, route: Route, *, write: bool, timeout: float | None, pause: float = 0
 ) -> httpx.Response:
@@ -59,20 +53,18 @@ def fetch(
     seconds = timeout or TIMEOUT
     deadline = time.monotonic() + seconds
     request.read()
-    retries = 0 if write else RETRIES
+    retries = Retries(0 if write else RETRIES, min_wait=pause, deadline=deadline)
     while True:
-        wait = max(pause, BACKOFF * 2 ** (RETRIES - retries))
         try:
             response = _follow(request, deadline, route)
-            wait = max(wait, retry_after(response) or 0)
-            if response.status_code not in _PASSING or not retries or time.monotonic() + wait >= deadline:
-                return response
-        except (httpx.HTTPError, TimeoutError, wire.TooLarge) as error:
-            passing = isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError)
-            if not passing or not retries or time.monotonic() + wait >= deadline:
-                raise ToolError(_explain(error, who, seconds, write)) from None  # the cause may quote a key
-        retries -= 1
-        time.sleep(wait)
+        except (httpx.HTTPError, TimeoutError, TooLarge) as error:
+            is_transient = isinstance(error, httpx.NetworkError | httpx.RemoteProtocolError)
+            if is_transient and retries.wait():
+                continue
+            raise ToolError(_explain(error, who, seconds, write)) from None  # the cause may quote a key
+        if response.status_code in TRANSIENT_STATUSES and retries.wait(response):
+            continue
+        return response
 
 
 def _follow(request: httpx.Request, deadline: float, route: Route) -> httpx.Response:
@@ -84,12 +76,35 @@ def _follow(request: httpx.Request, deadline: float, route: Route) -> httpx.Resp
         del headers["Host"]
         headers.update(private)
         hop = httpx.Request(request.method, url, headers=headers, content=request.content)
-        response = wire.exchange(hop, deadline, guard)
+        response = _send(hop, deadline, guard)
         response.request = hop
         if request.method != "GET" or not response.has_redirect_location:
             return response
         url = web_url(response.headers["Location"], url)
     raise ToolError(f"{request.url.host} redirects more than {REDIRECTS} times. Try another source.")
+
+
+def _send(request: httpx.Request, deadline: float, guard: Guard | None) -> httpx.Response:
+    limits = Limits(MAX_BYTES, deadline)
+    if guard is None:
+        return exchange(request, limits)
+    *others, last = within(deadline - time.monotonic(), lambda: guard.addresses(request.url))
+    for address in others:
+        with suppress(httpx.ConnectError, httpx.ConnectTimeout):  # nothing was sent
+            return _send_to(address, request, replace(limits, connect=3))
+    return _send_to(last, request, limits)
+
+
+def _send_to(address: str, request: httpx.Request, limits: Limits) -> httpx.Response:
+    """The Host header and the certificate check keep the name. No proxy is used, as it would resolve the name again."""
+    pinned = httpx.Request(
+        request.method,
+        request.url.copy_with(host=address),
+        headers=request.headers,
+        content=request.content,
+        extensions={"sni_hostname": request.url.raw_host.decode()},
+    )
+    return exchange(pinned, limits, direct=True)
 
 
 def _explain(error: Exception, who: str, seconds: float, write: bool) -> str:
@@ -98,8 +113,8 @@ def _explain(error: Exception, who: str, seconds: float, write: bool) -> str:
         return f"{who} is unavailable ({cause}).{' Nothing was sent.' if write else ''} Tell the user."
     if isinstance(error, TimeoutError | httpx.TimeoutException):
         cause = f"timed out after {seconds:g} s"
-    elif isinstance(error, wire.TooLarge):
-        cause = f"sent more than {wire.MAX_BYTES / 1e6:g} MB, which is the limit"
+    elif isinstance(error, TooLarge):
+        cause = f"sent more than {MAX_BYTES / 1e6:g} MB, which is the limit"
     else:
         cause = f"is unavailable ({type(error).__name__})"
     return f"{who} {cause}. {UNSURE if write else 'Try another source, or tell the user.'}"

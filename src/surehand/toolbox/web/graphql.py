@@ -6,10 +6,11 @@ from typing import Any
 
 from ...core.tools import tool
 from ...support.errors import ToolError
+from ...support.redaction import redact
 from .options import Text, also
 from .pages import secrets_in
 from .service import Service, message_in
-from .text import clip, hide
+from .text import clip
 
 GRAPHQL = Service("The GraphQL server", "", url_variables="GRAPHQL_ENDPOINT")
 # Strings and comments are tokens so that the brackets in them do not count. An unclosed string runs to the end.
@@ -45,7 +46,7 @@ def make_graphql(
             reply = api.json(api.send(api.request("POST", "", json={"query": query}, headers=headers)))
             if not reply.get("errors"):
                 return reply["data"]
-            problem = clip(hide(message_in(reply), secrets), 300)
+            problem = clip(redact(message_in(reply), secrets), 300)
             if any((reply.get("data") or {}).values()):
                 return {"data": reply["data"], "error": problem}
             step = "Correct it, or tell the user." if reads or "data" not in reply else api.next_step

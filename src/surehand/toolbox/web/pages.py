@@ -11,13 +11,15 @@ from typing import Any
 import httpx
 
 from ...core.tools import tool
+from ...support.deadline import within
 from ...support.errors import ToolError, UsageError
 from ...support.extras import require
-from .fetch import TIMEOUT, UNSURE, configured_url, fetch, retry_after, same_site, web_url
+from ...support.http.retries import retry_after
+from ...support.redaction import fits_header, redact
+from .fetch import TIMEOUT, UNSURE, configured_url, fetch, same_site, web_url
 from .guard import Guard
 from .options import Text
-from .text import clip, hide, reply_text
-from .wire import within
+from .text import clip, reply_text
 
 Allowed = bool | str | Iterable[str]
 
@@ -37,10 +39,15 @@ class Page:
 def secrets_in(headers: Mapping[str, str]) -> list[str]:
     """Also checks the values, since httpx would quote a bad one in its error."""
     for name, value in headers.items():
-        if not (isinstance(value, str) and value.isascii() and value.isprintable() and value == value.strip()):
+        if not (isinstance(value, str) and fits_header(value) and value == value.strip()):
             raise UsageError(f"The header {name!r} must be one line of ASCII text, with no space around it.")
     named = [value for name, value in headers.items() if re.search("auth|key|token|secret|cookie", name, re.I)]
     return [value.removeprefix("Bearer ").removeprefix("Basic ") for value in named]
+
+
+def _status_line(response: httpx.Response) -> str:
+    """With the standard phrase, because the server's own is foreign text."""
+    return f"{response.status_code} {httpx.codes.get_reason_phrase(response.status_code)}"
 
 
 class _Site:
@@ -65,7 +72,7 @@ class _Site:
             address = f"https://{address}"
         url, write = web_url(address, self._base), method != "GET"
         response = fetch(httpx.Request(method, url, **body), url.host, self._route, write=write, timeout=self._timeout)
-        text = hide(reply_text(response), self._secrets)
+        text = redact(reply_text(response), self._secrets)
         if (status := response.status_code) >= 400:
             said = "" if text.lstrip().startswith("<") or "\0" in text else clip(text, 300)
             step = UNSURE if write and (status >= 500 or status == 408) else "Check the request, or tell the user."
@@ -73,7 +80,7 @@ class _Site:
                 step = (
                     f"Its request limit is reached: try {f'in {w:.0f} s' if (w := retry_after(response)) else 'later'}."
                 )
-            raise ToolError(f"{url.host} answered {status} {response.reason_phrase}{said and ': '}{said}. {step}")
+            raise ToolError(f"{url.host} answered {_status_line(response)}{said and ': '}{said}. {step}")
         kind = response.headers.get("Content-Type", "").partition(";")[0].strip().lower()
         if "\0" in text[:512] or text.startswith("%PDF-") or re.match(r"(image|audio|video)/(?!svg)", kind):
             if write:
@@ -126,7 +133,7 @@ def _make_http(
     site = _Site(allow_private, base_url, headers, timeout)
 
     def result(response: httpx.Response, text: str) -> str:
-        return text or f"{response.status_code} {response.reason_phrase}"
+        return text or _status_line(response)
 
     def bare(url: Text) -> str:
         return result(*site.send(method, url))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from ...core.tools import tool
+from ...support.deadline import within
 from ...support.errors import ToolError
 from ...support.extras import require
 from ...support.words import is_chinese
@@ -11,7 +12,6 @@ from .engines import ENGINES, Hits, Options, hits
 from .fetch import TIMEOUT, configured_url
 from .options import Text, also, check_count, choose, used_by
 from .text import clip, some
-from .wire import within
 
 _SEARCHER_TYPES = {  # Lagent's
     "DuckDuckGoSearch": "ddgs",

@@ -14,8 +14,10 @@ from xml.etree import ElementTree
 import httpx
 
 from ...support.errors import SurehandError, ToolError
-from .fetch import UNSURE, configured_url, fetch, retry_after, same_site
-from .text import clip, hide, reply_text
+from ...support.http.retries import retry_after
+from ...support.redaction import fits_header, redact
+from .fetch import UNSURE, configured_url, fetch, same_site
+from .text import clip, reply_text
 
 _MISREAD = (LookupError, TypeError, AttributeError, ValueError, ArithmeticError, RecursionError)
 _turns: dict[str, float] = {}  # when each paced service may next be asked
@@ -91,7 +93,7 @@ class Session:
             setting(value, variables) if service.key_optional else required(value, variables, service.name)
             for value, variables in zip(given, service.keys, strict=False)
         ]
-        if not all(key.isascii() and key.isprintable() for key in self.keys):
+        if not all(fits_header(key) for key in self.keys):
             raise ToolError(f"The key for {service.name} has a stray character. Tell the user to copy it again.")
         base = setting(base_url, service.url_variables) or service.url
         self._base = configured_url(required(base, service.url_variables, service.name))
@@ -140,7 +142,8 @@ class Session:
         return response
 
     def text(self, response: httpx.Response) -> str:
-        return hide(reply_text(response), (secret for secret in self.secrets if len(secret) >= 16))  # not common words
+        long_secrets = [secret for secret in self.secrets if len(secret) >= 16]  # a short one may be a common word
+        return redact(reply_text(response), long_secrets)
 
     def json(self, response: httpx.Response) -> Any:
         if (data := self._parse(response)) is None:
@@ -169,7 +172,7 @@ class Session:
     def _refusal(self, status: int, response: httpx.Response, data: Any) -> str:
         service = self.service
         said = message_in(data) if data is not None else self.text(response).strip()
-        said = "" if said.startswith("<") else clip(hide(said, self.secrets), 300).rstrip(".")
+        said = "" if said.startswith("<") else clip(redact(said, self.secrets), 300).rstrip(".")
         why = f"({said or f'HTTP {response.status_code}'})"
         if status in service.advice:
             return service.advice[status].format(why=why)

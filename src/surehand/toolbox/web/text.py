@@ -2,9 +2,7 @@
 
 import html
 import re
-from collections.abc import Iterable
 from typing import Any
-from urllib.parse import quote, quote_plus
 
 import httpx
 
@@ -32,13 +30,6 @@ def some(found: list[Any], query: str) -> list[Any]:
     if not found:
         raise ToolError(f"Nothing was found for {clip(query, 80)!r}. Try fewer or other words.")
     return found
-
-
-def hide(text: str, secrets: Iterable[str]) -> str:
-    for secret in sorted(filter(None, secrets), key=len, reverse=True):
-        for spelling in (secret, quote(secret, safe=""), quote_plus(secret), secret.replace("/", "\\/")):
-            text = text.replace(spelling, "[key]")
-    return text
 
 
 def reply_text(response: httpx.Response) -> str:
