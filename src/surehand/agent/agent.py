@@ -155,7 +155,7 @@ class Agent:
     @staticmethod
     def from_file(path: str | os.PathLike[str], **overrides: Any) -> "Agent":
         """The agent that a TOML file describes. `overrides` replace its options."""
-        from .file import read_agent_file
+        from .file import read_agent_file  # noqa: PLC0415 (pydantic and the bridges are slow to import)
 
         return Agent(**read_agent_file(path) | overrides)
 

@@ -104,7 +104,7 @@ def equip(agent: AgentConfig, run: RunState, output: Any = None, user: Any = Non
     if not output and not run.output_type:
         output = agent.output
     if output is not None:
-        from .output import Output
+        from .output import Output  # noqa: PLC0415 (pydantic is slow to import)
 
         run.output_type = Output(output)
 

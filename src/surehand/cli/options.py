@@ -65,7 +65,7 @@ def _from_file(args: argparse.Namespace) -> dict[str, Any]:
     if "from_file" not in args:
         args.from_file = {}
         if args.agent:
-            from ..agent.file import read_agent_file
+            from ..agent.file import read_agent_file  # noqa: PLC0415 (pydantic and the bridges are slow to import)
 
             args.from_file = read_agent_file(args.agent)
     return args.from_file

@@ -124,10 +124,10 @@ class Run:
 
 
 def state_of(run: Run) -> RunState:
-    return run._state
+    return run._state  # noqa: SLF001 (the one door for our own packages)
 
 
 def shown_call_id(run: Run) -> str | None:
     """The pending call that this object last showed, which a decision on it is meant for."""
-    shown = run._shown
+    shown = run._shown  # noqa: SLF001 (as in state_of)
     return shown.id if shown else None

@@ -29,7 +29,7 @@ def _machine() -> str:
 
 def _started(pid: int) -> float | None:
     """Seconds from the boot to a living process's start, which tell it from a later one with the same number."""
-    import psutil
+    import psutil  # noqa: PLC0415 (slow to import)
 
     with suppress(psutil.Error):
         process = psutil.Process(pid)
