@@ -1,5 +1,6 @@
 """Every error that Surehand raises on purpose. Each message names the cause and the fix."""
 
+import difflib
 from collections.abc import Iterable
 
 
@@ -33,9 +34,9 @@ class ToolError(SurehandError):
 
 def suggest(name: str, known: Iterable[str]) -> str:
     """One sentence that points from a mistyped name to the right one."""
-    import difflib
-
     names = sorted(known)
     if close := difflib.get_close_matches(name, names, n=1):
         return f"Did you mean {close[0]!r}?"
-    return f"Choose from: {', '.join(names[:30])}." if names else "There are none."
+    if not names:
+        return "There are none."
+    return f"Choose from: {', '.join(names[:30])}."

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +17,10 @@ def home() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "surehand"
 
 
+def is_url(location: str) -> bool:
+    return location.startswith(("http://", "https://"))
+
+
 def read_text(path: Path, limit: int = -1) -> str:
     """A user's text file, in any encoding. With `limit`, only the whole lines among its first bytes."""
     try:
@@ -23,8 +28,10 @@ def read_text(path: Path, limit: int = -1) -> str:
             data = file.read(limit)
     except OSError as error:
         raise UsageError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    if len(data) == limit:
+        data = whole_lines(data)
     try:
-        return unix_lines(decode(whole_lines(data) if len(data) == limit else data).text)
+        return unix_lines(decode(data).text)
     except NotText:
         raise UsageError(f"Cannot tell the encoding of {path}. Save it as UTF-8.") from None
 
@@ -46,16 +53,17 @@ def explain_disk_errors(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
-        cause = "the disk is full. Free some space" if full else f"{error.strerror or error}. Fix that"
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            cause = "the disk is full. Free some space"
+        else:
+            cause = f"{error.strerror or error}. Fix that"
         raise ModelError(f"Cannot write to {folder}: {cause}, or set SUREHAND_HOME to another folder.") from error
 
 
 def require_space(folder: Path, size: int) -> None:
-    import shutil
-
     folder.mkdir(parents=True, exist_ok=True)
-    if (free := shutil.disk_usage(folder).free) < size:
+    free = shutil.disk_usage(folder).free
+    if free < size:
         raise ModelError(
             f"The disk of {folder} has {free / 1e6:,.0f} MB free and needs {size / 1e6:,.0f} MB. "
             "Free some space, or set SUREHAND_HOME to another folder."

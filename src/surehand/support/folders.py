@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,15 +16,16 @@ def data_folder() -> Path:
     """The folder of runs, tokens, uploads and media."""
     if chosen := os.environ.get("SUREHAND_HOME"):
         return Path(chosen).expanduser()
-    import platformdirs
+    import platformdirs  # noqa: PLC0415 (slow to import)
 
     return platformdirs.user_data_path("surehand", appauthor=False)
 
 
 def make_private(folder: Path) -> None:
     """Create a folder and its missing parents for their owner alone. Those that exist stay as they are."""
-    for missing in reversed([path for path in (folder, *folder.parents) if not path.is_dir()]):
-        missing.mkdir(mode=0o700, exist_ok=True)
+    missing = [path for path in (folder, *folder.parents) if not path.is_dir()]
+    for path in reversed(missing):
+        path.mkdir(mode=0o700, exist_ok=True)
 
 
 def restrict(path: Path) -> None:
@@ -36,14 +38,15 @@ def restrict(path: Path) -> None:
 
 def is_left_in_cache(name: str) -> bool:
     """Whether the cache folder has data of this name, as an earlier release kept it."""
-    old, new = home() / name, data_folder() / name
+    old = home() / name
+    new = data_folder() / name
     return os.path.exists(old) and os.path.realpath(old) != os.path.realpath(new)
 
 
 @contextmanager
 def moving(what: str) -> Iterator[None]:
     """One process at a time moves this part of the data. The system frees the lock of one that dies."""
-    from filelock import FileLock
+    from filelock import FileLock  # noqa: PLC0415 (slow to import)
 
     make_private(data_folder())
     restrict(data_folder())
@@ -73,8 +76,6 @@ def move(source: Path, target: Path) -> None:
 
 
 def _copy(source: Path, target: Path) -> None:
-    import shutil
-
     scratch = target.with_name(_SCRATCH)
     try:
         scratch.touch(mode=0o600)
@@ -85,8 +86,12 @@ def _copy(source: Path, target: Path) -> None:
         os.replace(scratch, target)
     finally:
         scratch.unlink(missing_ok=True)
+    _sync_folder(target.parent)
+
+
+def _sync_folder(folder: Path) -> None:
     with suppress(OSError):  # Windows cannot open a folder
-        descriptor = os.open(target.parent, os.O_RDONLY)
+        descriptor = os.open(folder, os.O_RDONLY)
         try:
             os.fsync(descriptor)
         finally:

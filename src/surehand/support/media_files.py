@@ -1,7 +1,11 @@
 """Uploads and media on disk: where they are, which files are ours to delete, and where their indexes lie."""
 
+import filecmp
+import hashlib
+import logging
 import os
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -27,23 +31,32 @@ def folder() -> Path:
 
 def settle() -> None:
     """Take over what an earlier release saved: it leaves the cache, and other users lose their access."""
-    old, new = home() / "files", _default_folder()
-    is_chosen = Path(os.path.realpath(folder())).is_relative_to(os.path.realpath(old))
-    if is_left_in_cache("files") and not is_chosen and old not in _stuck:
-        try:
-            with moving("files"):
-                _move_folder(old, new)
-        except OSError as error:
-            import logging
+    _leave_cache(home() / "files", _default_folder())
+    _close_to_others(_default_folder())
 
-            _stuck.add(old)
-            advice = "Fix that before you clear the cache."
-            logging.getLogger("surehand").warning("Cannot move the files in %s to %s: %s. %s", old, new, error, advice)
-    if _is_open_to_others(new) and new not in _stuck:
-        for path in [*new.rglob("*"), new]:
-            restrict(path)
-        if _is_open_to_others(new):
-            _stuck.add(new)
+
+def _leave_cache(old: Path, new: Path) -> None:
+    if old in _stuck or not is_left_in_cache("files"):
+        return
+    is_chosen = Path(os.path.realpath(folder())).is_relative_to(os.path.realpath(old))
+    if is_chosen:
+        return
+    try:
+        with moving("files"):
+            _move_folder(old, new)
+    except OSError as error:
+        _stuck.add(old)
+        advice = "Fix that before you clear the cache."
+        logging.getLogger("surehand").warning("Cannot move the files in %s to %s: %s. %s", old, new, error, advice)
+
+
+def _close_to_others(root: Path) -> None:
+    if root in _stuck or not _is_open_to_others(root):
+        return
+    for path in [*root.rglob("*"), root]:
+        restrict(path)
+    if _is_open_to_others(root):
+        _stuck.add(root)
 
 
 def _is_open_to_others(path: Path) -> bool:
@@ -53,12 +66,11 @@ def _is_open_to_others(path: Path) -> bool:
 
 
 def _move_folder(old: Path, new: Path) -> None:
-    import filecmp
-
     if not is_left_in_cache("files"):  # another process was first
         return
     if old.is_symlink() and not new.exists():
-        return move(old, new)
+        move(old, new)
+        return
     paths = sorted(old.rglob("*"), reverse=True)  # a folder comes after its files
     for path in paths:
         target = new / path.relative_to(old)
@@ -71,8 +83,9 @@ def _move_folder(old: Path, new: Path) -> None:
         else:
             move(path, free_name(target))
     if old.is_symlink():
-        return old.unlink()
-    old.rmdir()
+        old.unlink()
+    else:
+        old.rmdir()
 
 
 @contextmanager
@@ -94,12 +107,15 @@ def _own_name(path: Path) -> str | None:
     """Its place within the folder, if it has a name like those that we give."""
     if is_upload(path):
         return f"uploads/{path.name}"
-    return path.name if _MEDIA.fullmatch(path.name) else None
+    if _MEDIA.fullmatch(path.name):
+        return path.name
+    return None
 
 
 def locate(path: Path) -> Path:
     """Where a file is now. A stored record keeps the path that it was written with."""
-    if (name := _own_name(path)) is None:
+    name = _own_name(path)
+    if name is None:
         return path
     settle()
     places = (path, folder() / name, _default_folder() / name)
@@ -108,17 +124,17 @@ def locate(path: Path) -> Path:
 
 def is_ours(path: Path) -> bool:
     """Whether Surehand saved it. Any other file is the user's own, and is never deleted."""
-    if (name := _own_name(path)) is None:
+    name = _own_name(path)
+    if name is None or not path.is_file():
         return False
     folders = (folder(), _default_folder(), home() / "files")
-    return any(path.is_file() and os.path.realpath(path) == os.path.realpath(place / name) for place in folders)
+    return any(os.path.realpath(path) == os.path.realpath(place / name) for place in folders)
 
 
 def key(path: Path) -> str:
     """What tells one file from another, and stays the same when our folder moves."""
-    import hashlib  # slow to import
-
-    return hashlib.sha256(ascii(_own_name(path) or str(path)).encode()).hexdigest()[:24]
+    identity = _own_name(path) or str(path)
+    return hashlib.sha256(ascii(identity).encode()).hexdigest()[:24]
 
 
 def indexes_of(path: Path) -> Path:
@@ -128,8 +144,6 @@ def indexes_of(path: Path) -> Path:
 
 def erase_indexes(path: Path) -> None:
     """An earlier release's indexes do not say which file they are of, so those all go."""
-    import shutil
-
     own = indexes_of(path)
     for index in [own, *own.parent.glob("v*")]:
         shutil.rmtree(index, ignore_errors=True)  # a search may be adding or removing its files just now

@@ -5,6 +5,7 @@ from typing import Any
 
 Schema = dict[str, Any]
 
+MAX_DEPTH = 64  # levels of nesting in a call's arguments or its result
 _ONE = ("items", "additionalProperties", "not", "if", "then", "else", "contains", "propertyNames")
 _LIST = ("anyOf", "oneOf", "allOf", "prefixItems")
 _MAP = ("properties", "patternProperties", "$defs", "definitions")
@@ -28,6 +29,21 @@ def map_children(node: Schema, change: Callable[[Schema], Schema]) -> Schema:
     return result
 
 
+def _without(node: Schema, *keys: str) -> Schema:
+    return {key: value for key, value in node.items() if key not in keys}
+
+
+def _target(reference: str, root: Schema) -> Schema:
+    """What a JSON pointer names, or a schema that allows anything."""
+    target = root
+    for step in reference.split("/")[1:]:
+        child = target.get(step.replace("~1", "/").replace("~0", "~"))
+        if not isinstance(child, dict):
+            return {}
+        target = child
+    return target
+
+
 def resolve(node: Any, root: Schema) -> Schema:
     """Follow local references. Any other reference allows anything, and is never fetched."""
     for _ in range(32):
@@ -37,12 +53,15 @@ def resolve(node: Any, root: Schema) -> Schema:
             return node
         if not node["$ref"].startswith("#"):
             break
-        target: Any = root
-        for step in node["$ref"].split("/")[1:]:
-            step = step.replace("~1", "/").replace("~0", "~")
-            target = target.get(step, {}) if isinstance(target, dict) else {}
-        node = (target if isinstance(target, dict) else {}) | {k: v for k, v in node.items() if k != "$ref"}
+        node = _target(node["$ref"], root) | _without(node, "$ref")
     return {}
+
+
+def without_remote_references(node: Schema) -> Schema:
+    """For a validator, which would fetch them."""
+    if "$ref" in node and not node["$ref"].startswith("#"):
+        node = _without(node, "$ref")
+    return map_children(node, without_remote_references)
 
 
 def lean(schema: Schema) -> Schema:
@@ -53,14 +72,12 @@ def lean(schema: Schema) -> Schema:
         nonlocal inlined
         if reference := node.get("$ref"):
             inlined += 1
+            node = resolve(node, schema)
             if reference in inside or inlined > _MAX_INLINED:
                 name = reference.rpartition("/")[2].strip("#") or "object"
-                return {
-                    "type": resolve(node, schema).get("type", "object"),
-                    "description": f"Another {name}.",
-                }
-            node, inside = resolve(node, schema), (*inside, reference)
-        node = {k: v for k, v in node.items() if k not in ("title", "$defs", "definitions", "$schema")}
+                return {"type": node.get("type", "object"), "description": f"Another {name}."}
+            inside = (*inside, reference)
+        node = _without(node, "title", "$defs", "definitions", "$schema")
         if node.get("additionalProperties") is False:
             del node["additionalProperties"]
         if "default" in node and node["default"] is None:
@@ -70,7 +87,9 @@ def lean(schema: Schema) -> Schema:
                 del node["anyOf"]
                 return walk(others[0] | node, inside)
         node = map_children(node, lambda child: walk(child, inside))
-        return ({"type": node["type"]} if "type" in node else {}) | node
+        if "type" in node:
+            return {"type": node["type"]} | node  # the model reads the type first
+        return node
 
     return walk(schema, ("#",))
 
@@ -78,7 +97,8 @@ def lean(schema: Schema) -> Schema:
 def alternatives(node: Any, root: Schema, _depth: int = 0) -> list[Schema]:
     """The plain schemas, each of at most one type, that a value may follow."""
     node = resolve(node, root)
-    if (options := node.get("anyOf") or node.get("oneOf")) and _depth < 8 and "properties" not in node:
+    options = node.get("anyOf") or node.get("oneOf")
+    if options and _depth < 8 and "properties" not in node:
         return [plain for option in options for plain in alternatives(option, root, _depth + 1)]
     if isinstance(node.get("type"), list):
         return [node | {"type": kind} for kind in node["type"]]

@@ -27,7 +27,11 @@ def decode(data: bytes, *declared: str | None) -> Decoded:
     for label in (*filter(None, declared), "utf-8"):
         with suppress(LookupError, ValueError):
             return _decode_despite_damage(data, label)
-    import chardet
+    return _decode_as(data, _detect(data))
+
+
+def _detect(data: bytes) -> str:
+    import chardet  # noqa: PLC0415 (slow to import)
 
     eras = chardet.EncodingEra
     found = chardet.detect(
@@ -40,7 +44,7 @@ def decode(data: bytes, *declared: str | None) -> Decoded:
     )
     if found["encoding"] is None:
         raise NotText
-    return _decode_as(data, codecs.lookup(found["encoding"]).name)
+    return codecs.lookup(found["encoding"]).name
 
 
 def _decode_as(data: bytes, encoding: str) -> Decoded:

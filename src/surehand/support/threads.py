@@ -33,7 +33,9 @@ class Stopped(BaseException):
 def stopping() -> bool:
     """Whether the worker job that calls this was cancelled, or the program is ending."""
     stop = _stop.get()
-    return stop is not None and (stop.is_set() or not threading.main_thread().is_alive())
+    if stop is None:
+        return False
+    return stop.is_set() or not threading.main_thread().is_alive()
 
 
 def checkpoint() -> None:
@@ -55,9 +57,14 @@ class Worker:
         threading.Thread(target=_serve, args=(self._jobs,), daemon=True, name="surehand-worker").start()
         weakref.finalize(self, self._jobs.put, None)
 
+    def submit(self, job: Callable[[], None]) -> None:
+        """Queue a job that reports its own outcome. It must not raise, which would end the thread."""
+        self._jobs.put(job)
+
     async def call(self, function: Callable[[], T]) -> T:
         future: Future[T] = Future()
-        stop, context = threading.Event(), contextvars.copy_context()
+        stop = threading.Event()
+        context = contextvars.copy_context()
         context.run(_stop.set, stop)
 
         def job() -> None:
@@ -69,7 +76,7 @@ class Worker:
                 except BaseException as error:
                     future.set_exception(error)
 
-        self._jobs.put(job)
+        self.submit(job)
         try:
             return await asyncio.wrap_future(future)
         finally:
@@ -77,7 +84,8 @@ class Worker:
 
     async def stream(self, produce: Callable[[], Iterator[T]]) -> AsyncGenerator[T, None]:
         """Run a generator as one job, so that no other job comes between its items."""
-        loop, end = asyncio.get_running_loop(), object()
+        loop = asyncio.get_running_loop()
+        end = object()
         items: asyncio.Queue[Any] = asyncio.Queue()
 
         def pump() -> None:
@@ -137,7 +145,7 @@ async def uninterrupted(function: Callable[[], object], then: Callable[[], None]
             outcome.set_exception(error)
 
     worker = _take_worker()
-    worker._jobs.put(job)
+    worker.submit(job)
     cancellation = None
     while not outcome.done():
         try:
@@ -158,7 +166,8 @@ def _loop() -> asyncio.AbstractEventLoop:
     key = (os.getpid(), depth)
     with _loops_lock:
         if key not in _loops:
-            loop = _loops[key] = asyncio.new_event_loop()
+            loop = asyncio.new_event_loop()
+            _loops[key] = loop
             loop.call_soon(setattr, _local, "depth", depth)
             threading.Thread(target=loop.run_forever, daemon=True, name="surehand-loop").start()
         return _loops[key]
