@@ -2,12 +2,14 @@ import inspect
 import io
 import json
 import sys
+import traceback
 
 import pytest
 from conftest import DATA
 
 from surehand import Agent, Call, UsageError
 from surehand.agent import file
+from surehand.agent.file_schema import AgentFile
 from surehand.cli import main
 from surehand.models import ScriptedModel
 
@@ -77,7 +79,7 @@ def test_a_model_file_is_found_beside_it(write):
 
 def test_every_plain_option_of_agent_has_a_key():
     only_in_python = {"output", "handoffs", "on_question", "on_answer", "on_event"}
-    assert inspect.signature(Agent).parameters.keys() - only_in_python == file._TOP.keys() - {
+    assert inspect.signature(Agent).parameters.keys() - only_in_python == AgentFile.model_fields.keys() - {
         "mcp",
         "mcp_config",
         "openapi",
@@ -108,6 +110,14 @@ def test_every_plain_option_of_agent_has_a_key():
 def test_mistakes_are_named(write, text, message):
     with pytest.raises(UsageError, match=f"agent.toml: .*{message}"):
         Agent.from_file(write(text))
+
+
+@pytest.mark.parametrize("key", ["max_steps", "api_key", "strategy", "tools", "mcp.a", "model.seed", "openapi.a.query"])
+def test_no_error_quotes_a_value(write, key):
+    path = write(f'{key} = "tok-123456"')
+    with pytest.raises(UsageError) as caught:
+        file.read_agent_file(path)
+    assert "tok-123456" not in "".join(traceback.format_exception(caught.value))
 
 
 @pytest.mark.parametrize("command", ["run", "chat", "eval"])
