@@ -14,8 +14,9 @@ from typing import Any
 
 from server import MAX_TOKENS, STEPS, Server
 
+from surehand.core.context import Context
 from surehand.core.messages import Call
-from surehand.core.tools import Context, Tool
+from surehand.core.tools import Tool
 from surehand.core.values import as_text
 from surehand.evals.cases import Case
 from surehand.evals.results import Attempt

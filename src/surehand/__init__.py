@@ -3,8 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from .core.context import Context
 from .core.messages import Call, Message
-from .core.tools import Context, Tool, tool
+from .core.tools import Tool, tool
 from .support.errors import ModelError, SurehandError, ToolError, UsageError
 
 if TYPE_CHECKING:

@@ -8,12 +8,13 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from ..core.context import Context
 from ..core.events import CallFinished, CallStarted, Ended, Event, Nested, Notice
 from ..core.media import File
 from ..core.messages import Call, current_turn, files_of, finished_calls
 from ..core.model import Request
 from ..core.openai import ERROR
-from ..core.tools import Context, Tool
+from ..core.tools import Tool
 from ..core.values import clean, files_in, result_text
 from ..policy import guard
 from ..policy.leaks import may_leak

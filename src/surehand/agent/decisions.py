@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from ..core.context import Context
 from ..core.events import Decided
 from ..core.messages import Call, files_of, open_calls
 from ..core.run import SUPERSEDED, Run
-from ..core.tools import Context
 from ..support.errors import StaleDecision, ToolError, UsageError
 from .teams import AgentTool
 from .toolset import Toolset

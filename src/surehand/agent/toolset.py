@@ -16,10 +16,11 @@ from ..bridges.foreign import adapter
 from ..bridges.registry import load_tools
 from ..bridges.secrets import hide_environment_keys
 from ..bridges.toolfile import load_file
+from ..core.context import Context
 from ..core.messages import Call
 from ..core.openai import new_call_id
 from ..core.toolkits import Instance, invoke, methods
-from ..core.tools import Context, Tool
+from ..core.tools import Tool
 from ..support.errors import ToolError, UsageError, suggest
 from ..support.threads import Worker, interrupting
 from .writes import GRACE, Write

@@ -7,9 +7,10 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from ..core.context import Context
 from ..core.media import Audio, File, Image, attach
 from ..core.openai import new_call_id
-from ..core.tools import Context, Tool
+from ..core.tools import Tool
 from ..support.errors import ToolError, UsageError
 from ..support.schema import Schema
 from .content import combined

@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
+from pkgutil import resolve_name
 from typing import Any
 
 from ..core.tools import MARK, Exposure, Tool
@@ -30,8 +31,14 @@ class Listing:
     exposure: Exposure | None = None
 
     def lacks(self) -> list[str]:
-        unset = [key.replace("|", " or ") for key in self.keys if not any(map(os.environ.get, key.split("|")))]
-        return unset + ([] if all(map(find_spec, self.modules)) else [install_command(self.extra)])
+        missing = [key.replace("|", " or ") for key in self.keys if not _is_set(key)]
+        if not all(find_spec(module) for module in self.modules):
+            missing.append(install_command(self.extra))
+        return missing
+
+
+def _is_set(key: str) -> bool:
+    return any(os.environ.get(variable) for variable in key.split("|"))
 
 
 @dataclass(frozen=True)
@@ -47,7 +54,7 @@ class Alias:
 
 @functools.cache
 def catalogue() -> dict[str, Listing | Alias]:
-    from importlib.metadata import entry_points
+    from importlib.metadata import entry_points  # noqa: PLC0415 (slow to import)
 
     found: dict[str, Listing | Alias] = {}
     for entry in entry_points(group="surehand.tools"):
@@ -63,28 +70,37 @@ def tool_names() -> list[str]:
 
 def load_tool(name: str, /, **options: Any) -> Tool:
     """A tool to call, or to give to an agent. `name`, `description`, `approval` and `timeout` work for all."""
-    from pkgutil import resolve_name
-
-    if (item := catalogue().get(name)) is None:
+    item = catalogue().get(name)
+    if item is None:
         raise UsageError(f"There is no tool named {name!r}. {suggest(name, catalogue())}")
     if isinstance(item, Alias):
         if item.retired:
             logging.getLogger("surehand").warning("%s: %s", name, item.retired)
         return load_tool(item.tool, **{**item.options, **options})
-    found = resolve_name(item.target)
-    own = () if hasattr(found, MARK) else inspect.signature(found).parameters
+    return _make_tool(item, options)
+
+
+def _make_tool(listing: Listing, options: dict[str, Any]) -> Tool:
+    target = resolve_name(listing.target)
+    is_factory = not hasattr(target, MARK)
+    own = list(inspect.signature(target).parameters) if is_factory else []
     known = [*own, "name", "description", "approval", "timeout"]
-    if unknown := [option for option in options if option not in known]:
-        raise UsageError(f"Tool {name!r} has no option {unknown[0]!r}. {suggest(unknown[0], known)}")
-    marks: dict[str, Any] = {"name": name, "exposure": item.exposure} | {
-        option: options.pop(option) for option in list(options) if option not in own
-    }
-    made = found if hasattr(found, MARK) else found(**options)
-    return replace(made, **marks) if isinstance(made, Tool) else Tool.from_function(made, **marks)
+    for option in options:
+        if option not in known:
+            raise UsageError(f"Tool {listing.name!r} has no option {option!r}. {suggest(option, known)}")
+    marks: dict[str, Any] = {"name": listing.name, "exposure": listing.exposure}
+    marks |= {option: value for option, value in options.items() if option not in own}
+    if is_factory:
+        target = target(**{option: value for option, value in options.items() if option in own})
+    if isinstance(target, Tool):
+        return replace(target, **marks)
+    return Tool.from_function(target, **marks)
 
 
 def load_tools(names: Iterable[str]) -> list[Tool]:
     """Two aliases of one tool keep the names that they were asked by, so that an agent can have both."""
-    loaded = {name: load_tool(name) for name in ([names] if isinstance(names, str) else names)}
+    if isinstance(names, str):
+        names = [names]
+    loaded = {name: load_tool(name) for name in names}
     uses = Counter(tool.name for tool in loaded.values())
     return [replace(tool, name=name) if uses[tool.name] > 1 else tool for name, tool in loaded.items()]

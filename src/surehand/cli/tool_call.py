@@ -9,9 +9,10 @@ from typing import Any
 
 from ..agent.toolset import Toolset
 from ..bridges.registry import Alias, catalogue, load_tool
+from ..core.context import Context
 from ..core.media import File, attach
 from ..core.messages import Call
-from ..core.tools import Context, Tool
+from ..core.tools import Tool
 from ..core.values import as_text, files_in, jsonable, shown
 from ..models import resolve_model
 from ..support.errors import ToolError, UsageError, suggest

@@ -1,7 +1,10 @@
 """Files, pictures and sounds as values. The model sees only a short handle."""
 
+import base64
 import functools
+import hashlib
 import io
+import mimetypes
 import os
 import re
 import threading
@@ -9,6 +12,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+from ..support import pictures, sounds
+from ..support.content import download, sniff
 from ..support.errors import UsageError
 from ..support.files import atomic
 from ..support.media_files import folder as folder
@@ -20,14 +25,10 @@ _writing = threading.Lock()  # threads that store the same content share a scrat
 
 
 def _digest(file: Any) -> str:
-    import hashlib  # slow to import
-
     return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _store(content: bytes, name: str | None) -> Path:
-    from ..support.content import sniff
-
     suffix = re.sub(r"[^\w.]", "", Path(name or "").suffix.lower())[:12]
     if suffix in _VAGUE + Image.suffixes + Audio.suffixes:  # a text file may start like anything
         suffix = sniff(content)[0] or suffix
@@ -51,8 +52,6 @@ class File:
 
     def __init__(self, source: Any, *, name: str | None = None) -> None:
         if isinstance(source, str) and re.match("(?i)https?://", source):
-            from ..support.content import download
-
             source, found = download(source)
             name = name or found
         if isinstance(source, bytes | bytearray | memoryview):
@@ -63,18 +62,20 @@ class File:
                 raise UsageError(f"There is no file at {str(self.path)[:300]}. Check the path.")
         else:
             raise UsageError(f"Cannot make a file of a {type(source).__name__}. Give a path, a URL or bytes.")
-        self.name = name or (source.name if isinstance(source, File) else self.path.name)
+        own_name = source.name if isinstance(source, File) else self.path.name
+        self.name = name or own_name
 
     @functools.cached_property
     def mime(self) -> str:
         """A picture's or a sound's type follows from its content, and any other from its suffix if it can."""
-        import mimetypes
-
-        from ..support.content import sniff
-
-        named, seen = mimetypes.guess_type(self.path.name)[0], sniff(self.path)[1]
-        mime = (seen or named if self.suffixes else named or seen) or "application/octet-stream"
-        return _USUAL.get(mime, mime).replace("video/", "audio/" if self.kind == "audio" else "video/")
+        by_suffix, _ = mimetypes.guess_type(self.path.name)
+        _, by_content = sniff(self.path)
+        guesses = (by_content, by_suffix) if self.suffixes else (by_suffix, by_content)
+        mime = next(filter(None, guesses), "application/octet-stream")
+        mime = _USUAL.get(mime, mime)
+        if self.kind == "audio":
+            return mime.replace("video/", "audio/")
+        return mime
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Copy to a file, or into a folder. A picture or a sound is converted to the format of a new suffix."""
@@ -82,8 +83,8 @@ class File:
         if target.is_dir() or str(path).endswith(("/", os.sep)):
             target /= Path(Path(self.name).name).stem + self.path.suffix
         suffix = target.suffix.lower()
-        same = suffix in ("", self.path.suffix.lower(), Path(self.name).suffix.lower())
-        content = self._existing().read_bytes() if same else self._convert(suffix)
+        keeps_format = suffix in ("", self.path.suffix.lower(), Path(self.name).suffix.lower())
+        content = self._existing().read_bytes() if keeps_format else self._convert(suffix)
         with atomic(target) as scratch:
             scratch.write_bytes(content)
         return target
@@ -100,7 +101,8 @@ class File:
     def handle(self) -> str:
         """It follows from the content, so it is the same in every process."""
         with self.path.open("rb") as file:
-            return f"{self.kind}_{int(_digest(file), 16) % 10**6:06}"
+            number = int(_digest(file), 16) % 10**6
+        return f"{self.kind}_{number:06}"
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -140,7 +142,7 @@ class File:
 
     @classmethod
     def __get_pydantic_core_schema__(cls, *_: Any) -> Any:
-        from pydantic_core import core_schema
+        from pydantic_core import core_schema  # noqa: PLC0415 (slow to import)
 
         return core_schema.with_info_after_validator_function(
             lambda handle, info: cls.among(info.context or (), handle),
@@ -160,28 +162,24 @@ class Image(File):
     suffixes = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".heic", ".heif", ".avif")
 
     def __init__(self, source: Any, *, name: str | None = None) -> None:
-        from ..support import pictures
-
-        super().__init__(pictures.as_png(source) if _is_pixels_or_samples(source) else source, name=name)
+        if _is_pixels_or_samples(source):
+            source = pictures.as_png(source)
+        super().__init__(source, name=name)
 
     def to_pil(self, longest: int | None = None) -> Any:
         """The picture upright and in RGB, scaled down if a side is over `longest` pixels."""
-        from ..support import pictures
-
         return pictures.read(self._existing(), self.name, longest)
 
     def data_url(self, longest: int = 1536) -> str:
         """For a vision server: a PNG or a JPEG without metadata, at most `longest` pixels a side."""
-        from ..support import pictures
-
         picture = self.to_pil(longest)
-        if self.mime == "image/png" and len(content := pictures.encode(picture, ".png")) <= 1_000_000:
-            return _data_url("image/png", content)
+        if self.mime == "image/png":
+            content = pictures.encode(picture, ".png")
+            if len(content) <= 1_000_000:
+                return _data_url("image/png", content)
         return _data_url("image/jpeg", pictures.encode(picture, ".jpg"))
 
     def _convert(self, suffix: str) -> bytes:
-        from ..support import pictures
-
         return pictures.encode(self.to_pil(), suffix)
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
@@ -197,20 +195,14 @@ class Audio(File):
 
     def __init__(self, source: Any, *, name: str | None = None, rate: int | None = None) -> None:
         if _is_pixels_or_samples(source):
-            from ..support import sounds
-
             source = sounds.as_wav(source, rate)
         super().__init__(source, name=name)
 
     def to_array(self, rate: int = 16_000) -> Any:
         """Mono float32 samples between -1 and 1, `rate` of them a second."""
-        from ..support import sounds
-
         return sounds.read(self._existing(), self.name, rate)
 
     def _convert(self, suffix: str) -> bytes:
-        from ..support import sounds
-
         return sounds.convert(self._existing(), self.name, suffix)
 
     def _repr_html_(self) -> str | None:
@@ -220,8 +212,6 @@ class Audio(File):
 
 
 def _data_url(mime: str, content: bytes) -> str:
-    import base64
-
     return f"data:{mime};base64,{base64.b64encode(content).decode()}"
 
 
@@ -236,8 +226,10 @@ def attach(source: Any, name: str | None = None) -> File:
     if _is_pixels_or_samples(source):
         return Image(source, name=name)
     file = File(source, name=name)
-    if (suffix := file.path.suffix.lower()) in _VAGUE:
-        from ..support.content import sniff
-
-        suffix = sniff(file.path)[0]
-    return next((kind(file) for kind in (Image, Audio) if suffix in kind.suffixes), file)
+    suffix = file.path.suffix.lower()
+    if suffix in _VAGUE:
+        suffix, _ = sniff(file.path)
+    for kind in (Image, Audio):
+        if suffix in kind.suffixes:
+            return kind(file)
+    return file

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Literal
 
 if TYPE_CHECKING:
-    from .media import File
+    from .media import File  # it would slow `import surehand`
 
 SUMMARY = "Summary of the earlier conversation:\n"  # how the note begins that stands in for dropped turns
 
@@ -67,6 +67,14 @@ def came_to_nothing(call: Call) -> bool:
     """Whether a finished call failed, returned an error, or returned nothing."""
     result = call.result
     if isinstance(result, dict):
-        lists = [value for value in result.values() if isinstance(value, list)]
-        return not result or bool(result.get("error")) or (len(result) <= 3 and lists == [[]])
-    return call.error is not None or result is None or (isinstance(result, str | list | tuple) and not result)
+        return _reports_nothing(result)
+    if call.error is not None or result is None:
+        return True
+    return isinstance(result, str | list | tuple) and not result
+
+
+def _reports_nothing(result: dict[Any, Any]) -> bool:
+    if not result or result.get("error"):
+        return True
+    lists = [value for value in result.values() if isinstance(value, list)]
+    return len(result) <= 3 and lists == [[]]  # such as {"query": "x", "count": 0, "hits": []}

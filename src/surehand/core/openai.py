@@ -48,16 +48,13 @@ def _text(content: Any) -> str:
     return clean(content or "")
 
 
-def _call(data: dict[str, Any], taken: set[str]) -> Call:
-    function, given = data["function"], str(data.get("id") or "")
-    arguments: Any = function.get("arguments") or {}
+def _arguments(given: Any) -> dict[str, Any]:
+    arguments = given or {}
     with suppress(ValueError, TypeError):
         arguments = json.loads(arguments)
-    arguments = arguments if isinstance(arguments, dict) else {"arguments": arguments}  # as some model once wrote them
-    if not isinstance(function["name"], str):
-        raise ValueError("a call's name must be text")
-    taken.add(own := given if given and given not in taken else new_call_id())
-    return Call(function["name"], arguments, own)
+    if isinstance(arguments, dict):
+        return arguments
+    return {"arguments": arguments}  # as some model once wrote them
 
 
 def _finished(call: Call, text: str) -> Call:
@@ -68,37 +65,76 @@ def _finished(call: Call, text: str) -> Call:
     return replace(call, result=text)
 
 
-def _result(turn: dict[str, Any], waiting: list[tuple[Any, Call]]) -> Message:
-    """Ids may repeat or be missing, so a result belongs to the first waiting call that fits."""
-    wanted, text = turn.get("tool_call_id"), _text(turn.get("content"))
-    for i, (given, call) in enumerate(waiting):
-        if given == wanted or (not (given and wanted) and turn.get("name", call.name) == call.name):
-            del waiting[i]
-            return Message("tool", text, (_finished(call, text),))
-    raise ValueError("it is a result that answers no earlier call")
+def _answers(turn: dict[str, Any], given_id: Any, call: Call) -> bool:
+    """Whether a result fits a call: by the id, or by the name if either has no id."""
+    wanted_id = turn.get("tool_call_id")
+    if given_id == wanted_id:
+        return True
+    if given_id and wanted_id:
+        return False
+    return turn.get("name", call.name) == call.name
+
+
+class _Reader:
+    """Reads the turns of one conversation in order. Their ids may repeat or be missing."""
+
+    def __init__(self) -> None:
+        self._waiting: list[tuple[Any, Call]] = []  # the latest calls without a result, each with its id as given
+        self._taken_ids: set[str] = set()
+
+    def read(self, turn: dict[str, Any] | Message) -> Message:
+        if isinstance(turn, Message):
+            return turn
+        role = turn["role"]
+        if role in ("tool", "function"):
+            return self._result(turn)
+        if role == "assistant":
+            return self._reply(turn)
+        if role in ("system", "developer"):
+            return Message("system", _text(turn.get("content")))
+        if role != "user":
+            raise ValueError(f"{role!r} is no role")
+        if turn.get("name") == "surehand":
+            return Message("note", _text(turn.get("content")))
+        return Message("user", _text(turn.get("content")))
+
+    def _reply(self, turn: dict[str, Any]) -> Message:
+        given = turn.get("tool_calls") or []
+        if len(given) > MAX_CALLS:
+            raise ValueError(f"it has more than {MAX_CALLS:,} calls")
+        if not given and turn.get("function_call"):
+            given = [{"function": turn["function_call"]}]
+        self._waiting = [(data.get("id"), self._call(data)) for data in given]
+        calls = tuple(call for _, call in self._waiting)
+        return Message("assistant", _text(turn.get("content")), calls)
+
+    def _call(self, data: dict[str, Any]) -> Call:
+        function = data["function"]
+        arguments = _arguments(function.get("arguments"))
+        if not isinstance(function["name"], str):
+            raise ValueError("a call's name must be text")
+        call_id = str(data.get("id") or "")
+        if not call_id or call_id in self._taken_ids:
+            call_id = new_call_id()
+        self._taken_ids.add(call_id)
+        return Call(function["name"], arguments, call_id)
+
+    def _result(self, turn: dict[str, Any]) -> Message:
+        """A result belongs to the first waiting call that fits."""
+        text = _text(turn.get("content"))
+        for i, (given_id, call) in enumerate(self._waiting):
+            if _answers(turn, given_id, call):
+                del self._waiting[i]
+                return Message("tool", text, (_finished(call, text),))
+        raise ValueError("it is a result that answers no earlier call")
 
 
 def from_openai(turns: Iterable[dict[str, Any] | Message]) -> tuple[Message, ...]:
-    messages: list[Message] = []
-    waiting: list[tuple[Any, Call]] = []
-    taken: set[str] = set()
+    reader = _Reader()
+    messages = []
     for i, turn in enumerate(turns):
         try:
-            if isinstance(turn, Message):
-                messages.append(turn)
-            elif (role := turn["role"]) in ("tool", "function"):
-                messages.append(_result(turn, waiting))
-            elif role == "assistant":
-                old = [{"function": turn["function_call"]}] if turn.get("function_call") else []
-                if len(turn.get("tool_calls") or ()) > MAX_CALLS:
-                    raise ValueError(f"it has more than {MAX_CALLS:,} calls")
-                waiting = [(data.get("id"), _call(data, taken)) for data in turn.get("tool_calls") or old]
-                messages.append(Message(role, _text(turn.get("content")), tuple(call for _, call in waiting)))
-            elif role in ("system", "developer", "user"):
-                ours: Any = "system" if role != "user" else "note" if turn.get("name") == "surehand" else role
-                messages.append(Message(ours, _text(turn.get("content"))))
-            else:
-                raise ValueError(f"{role!r} is no role")
+            messages.append(reader.read(turn))
         except (KeyError, TypeError, AttributeError, ValueError, RecursionError) as error:
             cause = f"it has no {error}" if isinstance(error, KeyError) else error
             raise UsageError(f"Message {i} is not in OpenAI's chat format: {cause}.") from error

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import nullcontext
 from typing import Any
 
-from ..support.threads import Worker
+from ..support.threads import Worker, resolved
 from .tools import MARK
 
 
@@ -18,14 +18,14 @@ def offered(members: dict[str, Callable[..., Any]]) -> dict[str, Callable[..., A
 
 
 def methods(toolkit: object) -> dict[str, Callable[..., Any]]:
-    found = {
-        name: getattr(toolkit, name)
-        for kind in reversed(type(toolkit).__mro__)
-        for name, member in vars(kind).items()
-        if name != "setup"
-        and kind.__module__.partition(".")[0] not in ("builtins", "pydantic", "typing")
-        and (inspect.isfunction(member) or isinstance(member, staticmethod | classmethod))
-    }
+    found = {}
+    for kind in reversed(type(toolkit).__mro__):
+        if kind.__module__.partition(".")[0] in ("builtins", "pydantic", "typing"):
+            continue
+        for name, member in vars(kind).items():
+            is_method = inspect.isfunction(member) or isinstance(member, staticmethod | classmethod)
+            if is_method and name != "setup":
+                found[name] = getattr(toolkit, name)
     return offered(found)
 
 
@@ -45,7 +45,7 @@ async def invoke(
     result = function() if is_async else await worker.call(blocking)
     if inspect.isasyncgen(result):
         return [item async for item in result]
-    return await result if inspect.isawaitable(result) else result
+    return await resolved(result)
 
 
 class Instance:
@@ -55,10 +55,10 @@ class Instance:
     """
 
     def __init__(self, toolkit: object) -> None:
-
         self.object = copy.copy(toolkit)
         self.worker = Worker()
-        self._ready, self._lock = not hasattr(toolkit, "setup"), asyncio.Lock()
+        self._ready = not hasattr(toolkit, "setup")
+        self._lock = asyncio.Lock()
         for name, value in getattr(toolkit, "__dict__", {}).items():
             try:
                 vars(self.object)[name] = copy.deepcopy(value, {id(toolkit): self.object})

@@ -3,21 +3,18 @@
 import functools
 import inspect
 import json
-import sys
-import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from types import FrameType
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
 from ..support.coerce import coerce
 from ..support.errors import ToolError, UsageError
-from ..support.schema import Schema, alternatives, lean, map_children
-from .values import MAX_DEPTH
+from ..support.schema import MAX_DEPTH, Schema, alternatives, lean, without_remote_references
+from .context import Context
 
 if TYPE_CHECKING:
     from .media import File
-    from .messages import Message
-    from .model import Model
     from .signature import Signature
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -25,21 +22,7 @@ Effects = Literal["read", "idempotent", "write"]
 # A tool's results are private data, or addresses that a search found; or it requests the address in its `url`.
 Exposure = Literal["private", "search", "request"]
 MARK = "__surehand_tool__"
-
-
-@dataclass(frozen=True)
-class Context:
-    """What a tool may know about its run. The model never sees a parameter of this type."""
-
-    run_id: str = ""
-    call_id: str = ""
-    user: Any = None
-    deps: Any = None
-    cancelled: threading.Event = field(default_factory=threading.Event)
-    files: "tuple[File, ...]" = ()  # attached to the conversation, or returned by its calls
-    state: dict[Any, Any] = field(default_factory=dict)  # lasts for the conversation, in this process
-    model: "Model | None" = None  # the agent's own
-    messages: "tuple[Message, ...]" = ()
+_FORBIDDEN_IN_NAMES = frozenset('<>"\\\n')
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,7 +40,7 @@ class Tool:
     _signature: "Signature | None" = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        if not isinstance(self.name, str) or not self.name or set(self.name) & set('<>"\\\n'):
+        if not _is_name(self.name):
             raise UsageError(f"{self.name!r} cannot name a tool. Give it one with tool(function, name=...).")
         if self.effects not in (None, "read", "idempotent", "write"):
             raise UsageError(f"Tool {self.name!r}: effects must be 'read', 'idempotent' or 'write'.")
@@ -65,7 +48,7 @@ class Tool:
     @classmethod
     def from_function(cls, function: Callable[..., Any], **options: Any) -> "Tool":
         """`options` are those of `@tool`, and override them."""
-        from .signature import Signature
+        from .signature import Signature  # noqa: PLC0415 (loads pydantic)
 
         options = getattr(function, MARK, {}) | options
         named = function.func if isinstance(function, functools.partial) else function
@@ -77,8 +60,7 @@ class Tool:
     @classmethod
     def from_schema(cls, schema: Schema, function: Callable[..., Any] | None = None, **options: Any) -> "Tool":
         """From the OpenAI format, with or without its `{"type": "function"}` wrapper."""
-        import jsonschema
-
+        jsonschema = _jsonschema()
         body = schema.get("function", schema)
         if not isinstance(body, dict) or "name" not in body:
             raise UsageError('A tool schema needs a name: {"type": "function", "function": {"name": ...}}.')
@@ -110,52 +92,92 @@ class Tool:
     @functools.cached_property
     def media(self) -> "dict[str, type[File]]":
         """The parameters that take a file, or a list of files."""
-        from .media import KINDS
+        from .media import KINDS  # noqa: PLC0415 (would slow `import surehand`)
 
-        return {
-            name: KINDS[option["format"]]
-            for name, node in self.parameters.get("properties", {}).items()
-            for outer in alternatives(node, self.parameters)
-            for option in alternatives(outer.get("items", outer), self.parameters)
-            if option.get("format") in KINDS
-        }
+        found = {}
+        for name, node in self.parameters.get("properties", {}).items():
+            for outer in alternatives(node, self.parameters):
+                for option in alternatives(outer.get("items", outer), self.parameters):
+                    if option.get("format") in KINDS:
+                        found[name] = KINDS[option["format"]]
+        return found
 
     def mend(self, arguments: dict[str, Any]) -> dict[str, Any]:
-        return coerce(arguments, self.parameters, self.parameters) if _depth(arguments) <= MAX_DEPTH else arguments
+        if _depth(arguments) > MAX_DEPTH:
+            return arguments
+        return coerce(arguments, self.parameters, self.parameters)
 
     def bind(self, arguments: dict[str, Any], context: Context) -> tuple[list[Any], dict[str, Any]]:
         """The function's arguments for a call, or a `ToolError` that tells the model what to change."""
         if _depth(arguments) > MAX_DEPTH:
             raise ToolError(f"they are nested more than {MAX_DEPTH} levels deep")
         if self._signature:
-            return self._signature.bind(self._signature.validate(arguments, context.files), context)
-        if errors := list(self._validator.iter_errors(arguments))[:5]:
-            raise ToolError(
-                "; ".join(f"{'.'.join(map(str, e.path)) or 'arguments'}: {e.message[:200]}" for e in errors)
-            )
+            values = self._signature.validate(arguments, context.files)
+            return self._signature.bind(values, context)
+        self._check_against_schema(arguments)
+        return [], self._with_files(arguments, context.files)
+
+    def _check_against_schema(self, arguments: dict[str, Any]) -> None:
+        problems = []
+        for error in self._validator.iter_errors(arguments):
+            where = ".".join(map(str, error.path)) or "arguments"
+            problems.append(f"{where}: {error.message[:200]}")
+        if problems:
+            raise ToolError("; ".join(problems[:5]))
+
+    def _with_files(self, arguments: dict[str, Any], files: "tuple[File, ...]") -> dict[str, Any]:
         values = json.loads(json.dumps(arguments))  # a copy: the function must not change the log
         for name, kind in self.media.items():
-            if isinstance(values.get(name), str):
-                values[name] = kind.among(context.files, values[name])
-            elif isinstance(values.get(name), list):
-                values[name] = [kind.among(context.files, handle) for handle in values[name]]
-        return [], values
+            value = values.get(name)
+            if isinstance(value, str):
+                values[name] = kind.among(files, value)
+            elif isinstance(value, list):
+                values[name] = [kind.among(files, handle) for handle in value]
+        return values
 
     @functools.cached_property
     def _validator(self) -> Any:
-        import jsonschema
+        jsonschema = _jsonschema()
+        schema = without_remote_references(self.parameters)
+        return jsonschema.Draft202012Validator(schema, format_checker=jsonschema.FormatChecker())
 
-        def local(node: Schema) -> Schema:  # jsonschema would fetch any other reference
-            return map_children({k: v for k, v in node.items() if k != "$ref" or v.startswith("#")}, local)
 
-        return jsonschema.Draft202012Validator(local(self.parameters), format_checker=jsonschema.FormatChecker())
+def _jsonschema() -> Any:
+    import jsonschema  # noqa: PLC0415 (slow to import)
+
+    return jsonschema
+
+
+def _is_name(name: object) -> bool:
+    if not isinstance(name, str) or not name:
+        return False
+    return _FORBIDDEN_IN_NAMES.isdisjoint(name)
+
+
+def _children(value: Any) -> Iterable[Any]:
+    if isinstance(value, dict):
+        return value.values()
+    if isinstance(value, list):
+        return value
+    return ()
 
 
 def _depth(value: Any) -> int:
-    depth, level = 0, [value]
-    while level := [c for v in level if isinstance(v, dict | list) for c in (v.values() if isinstance(v, dict) else v)]:
+    """Level by level, since recursion would overflow on the very values that this is to find."""
+    depth = 0
+    level = list(_children(value))
+    while level:
         depth += 1
+        level = [child for item in level for child in _children(item)]
     return depth
+
+
+def _caller_locals(frame: FrameType | None) -> dict[str, Any]:
+    """The local names of the function or class that called `frame`. A module has none."""
+    caller = frame.f_back if frame else None
+    if caller is None or caller.f_locals is caller.f_globals:
+        return {}
+    return dict(caller.f_locals)
 
 
 @overload
@@ -174,8 +196,7 @@ def tool(function: Any = None, /, **options: Any) -> Any:
     if unknown := options.keys() - {"name", "description", "effects", "approval", "timeout"}:
         raise UsageError(f"@tool has no option {min(unknown)!r}. It has name, description, effects, approval, timeout.")
     # With postponed annotations, a type defined inside a function exists only in that function's frame.
-    frame = sys._getframe(1)
-    scope = {} if frame.f_locals is frame.f_globals else dict(frame.f_locals)
+    scope = _caller_locals(inspect.currentframe())
 
     def mark(target: Any) -> Any:
         if not callable(target):

@@ -6,15 +6,13 @@ import enum
 import json
 import math
 import re
-import sys
 import zlib
-from collections.abc import Collection, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any
 
-if TYPE_CHECKING:
-    from .media import File
+from ..support.schema import MAX_DEPTH as MAX_DEPTH
+from .media import File
 
-MAX_DEPTH = 64
 EMPTY = "The call succeeded and its result is empty"
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -24,9 +22,9 @@ def clean(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
-def _is_file(value: Any) -> bool:
-    """There can be none before `media` is imported, and importing it would slow every start."""
-    return (media := sys.modules.get(f"{__package__}.media")) is not None and isinstance(value, media.File)
+def _has_method(value: Any, name: str) -> bool:
+    """Asks the class, since some objects make up any attribute."""
+    return callable(getattr(type(value), name, None))
 
 
 def jsonable(value: Any, _parents: tuple[int, ...] = ()) -> Any:
@@ -44,17 +42,20 @@ def jsonable(value: Any, _parents: tuple[int, ...] = ()) -> Any:
         return f"<{len(value)} bytes #{zlib.crc32(value):08x}>"
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
-    if _is_file(value):
+    if isinstance(value, File):
         return value.handle
     if id(value) in _parents or len(_parents) >= MAX_DEPTH:
         return "<nested too deeply>"
-    parents = (*_parents, id(value))
+    return _jsonable_object(value, (*_parents, id(value)))
+
+
+def _jsonable_object(value: Any, parents: tuple[int, ...]) -> Any:
     if isinstance(value, type):
         return repr(value)
     if dataclasses.is_dataclass(value):
         value = {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     for method in ("model_dump", "to_dict", "tolist"):  # pydantic, pandas, numpy
-        if callable(getattr(type(value), method, None)):
+        if _has_method(value, method):
             return jsonable(getattr(value, method)(), parents)
     if isinstance(value, Mapping):
         return {as_text(key): jsonable(item, parents) for key, item in value.items()}
@@ -71,19 +72,36 @@ def as_text(value: Any) -> str:
 
 def shown(value: Any) -> Any:
     """A result as the model gets it. An object chooses its own text with a method `for_model`."""
-    return jsonable(value.for_model() if callable(getattr(type(value), "for_model", None)) else value)
+    if _has_method(value, "for_model"):
+        return jsonable(value.for_model())
+    return jsonable(value)
 
 
 def result_text(value: Any) -> str:
-    text = as_text(data := shown(value))
-    return f"{EMPTY}: {json.dumps(data)}" if text.strip() in ("", "null", "[]", "{}") else text
+    data = shown(value)
+    text = as_text(data)
+    if text.strip() in ("", "null", "[]", "{}"):
+        return f"{EMPTY}: {json.dumps(data)}"
+    return text
 
 
-def files_in(value: Any, depth: int = 4) -> "list[File]":
+def _members(value: Any) -> Iterable[Any]:
+    if isinstance(value, type):
+        return ()
+    if dataclasses.is_dataclass(value) or hasattr(value, "model_fields_set"):
+        names = getattr(value, "__dataclass_fields__", None) or vars(value)
+        return [getattr(value, name) for name in names]
+    if isinstance(value, Mapping):
+        return value.values()
+    if isinstance(value, list | tuple):
+        return value
+    return ()
+
+
+def files_in(value: Any, depth: int = 4) -> list[File]:
     """The files in a result, or in its fields and items."""
-    if _is_file(value):
+    if isinstance(value, File):
         return [value]
-    if not isinstance(value, type) and (dataclasses.is_dataclass(value) or hasattr(value, "model_fields_set")):
-        value = [getattr(value, name) for name in getattr(value, "__dataclass_fields__", None) or vars(value)]
-    items = value.values() if isinstance(value, Mapping) else value if isinstance(value, list | tuple) else ()
-    return [file for item in items for file in files_in(item, depth - 1)] if depth else []
+    if not depth:
+        return []
+    return [file for member in _members(value) for file in files_in(member, depth - 1)]

@@ -15,11 +15,12 @@ from ..agent.opening import filtered
 from ..agent.output import ASK_FOR_JSON, unfenced
 from ..agent.replies import Listener
 from ..agent.toolset import Toolset
+from ..core.context import Context
 from ..core.events import Text, Usage
 from ..core.messages import Message, current_turn, finished_calls
 from ..core.model import Model, Reply, Request, reply_budget
 from ..core.openai import from_openai
-from ..core.tools import Context, Tool
+from ..core.tools import Tool
 from ..formats.profiles import PROMPTED
 from ..models.remote.model import RemoteModel
 from ..policy.figures import Figures

@@ -11,10 +11,11 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from ..agent.teams import AgentTool, transfer_name
 from ..agent.writes import Write
+from ..core.context import Context
 from ..core.media import File
 from ..core.messages import Call
 from ..core.openai import ERROR, new_call_id
-from ..core.tools import Context, Tool
+from ..core.tools import Tool
 from ..core.values import files_in, jsonable, result_text
 from ..support.threads import in_thread
 from .files import Files

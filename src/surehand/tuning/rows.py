@@ -8,11 +8,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from ..core.context import Context
 from ..core.events import Decided, Outcome, Said
 from ..core.messages import Call, Message
 from ..core.openai import from_openai, to_openai
 from ..core.run import Run
-from ..core.tools import Context, Tool
+from ..core.tools import Tool
 from ..store import Store
 from ..support.errors import UsageError, suggest
 from ..support.files import atomic, explain_disk_errors, read_text

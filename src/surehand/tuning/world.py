@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ..agent.toolset import Toolset
+from ..core.context import Context
 from ..core.messages import Call, came_to_nothing, finished_calls
-from ..core.tools import Context
 from ..core.values import as_text, shown
 from ..policy.identifiers import is_identifier
 from ..support.errors import ToolError, UsageError, suggest

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from ...core.context import Context
 from ...core.messages import Call, Message
 from ...core.model import Model, Request, whole_reply
-from ...core.tools import Context, Tool
+from ...core.tools import Tool
 from ...support.errors import ContextOverflow, ToolError, UsageError
 from ...support.threads import wait
 from ..results import Attempt

@@ -10,7 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...core.tools import Context, tool
+from ...core.context import Context
+from ...core.tools import tool
 from ...core.values import clean
 from ...support.errors import ToolError, UsageError
 from ...support.files import home

@@ -10,9 +10,10 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Annotated, TypeVar
 
+from ...core.context import Context
 from ...core.messages import Message
 from ...core.model import Model, Request, whole_reply
-from ...core.tools import Context, tool
+from ...core.tools import tool
 from ...models import resolve_model
 from ...support.errors import ToolError
 from ...support.threads import wait

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from itertools import takewhile
 from typing import Annotated
 
+from ...core.context import Context
 from ...core.messages import open_calls
-from ...core.tools import Context, tool
+from ...core.tools import tool
 from .interpreter import Interpreter, Output
 from .isolation import UNISOLATED, Isolation, choose
 from .process import Limits

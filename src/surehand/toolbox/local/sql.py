@@ -12,8 +12,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from ...core.context import Context
 from ...core.media import File
-from ...core.tools import Context, tool
+from ...core.tools import tool
 from ...core.values import as_text
 from ...support.errors import ToolError, UsageError
 from .cells import unfence

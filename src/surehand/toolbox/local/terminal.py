@@ -5,7 +5,8 @@ from collections.abc import Callable
 from contextlib import closing
 from typing import Literal
 
-from ...core.tools import Context, tool
+from ...core.context import Context
+from ...core.tools import tool
 from ...support.errors import ToolError, UsageError
 from . import isolation as sandbox
 from .cells import unfence

@@ -4,7 +4,8 @@ import sys
 from collections.abc import Callable
 from dataclasses import replace
 
-from ...core.tools import Context, Tool, tool
+from ...core.context import Context
+from ...core.tools import Tool, tool
 from ...support.errors import ToolError, UsageError
 from .process import require_positive
 

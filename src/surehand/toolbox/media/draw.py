@@ -10,8 +10,9 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
+from ...core.context import Context
 from ...core.media import Image
-from ...core.tools import Context, tool
+from ...core.tools import tool
 from ...support.errors import ToolError, UsageError, suggest
 from .pool import POOL, TIMEOUT
 from .runtimes import library, locate, torch_device, weight_bytes

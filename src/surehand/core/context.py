@@ -1,0 +1,26 @@
+"""What a running tool is told about its run."""
+
+import threading
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from .messages import Message
+
+if TYPE_CHECKING:
+    from .media import File  # it would slow `import surehand`
+    from .model import Model  # a model's request holds tools, and tools take a context
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a tool may know about its run. The model never sees a parameter of this type."""
+
+    run_id: str = ""
+    call_id: str = ""
+    user: Any = None
+    deps: Any = None
+    cancelled: threading.Event = field(default_factory=threading.Event)
+    files: "tuple[File, ...]" = ()  # attached to the conversation, or returned by its calls
+    state: dict[Any, Any] = field(default_factory=dict)  # lasts for the conversation, in this process
+    model: "Model | None" = None  # the agent's own
+    messages: tuple[Message, ...] = ()
