@@ -2,6 +2,8 @@
 
 import json
 import re
+import subprocess
+import sys
 
 import pytest
 from conftest import TASKS
@@ -208,6 +210,11 @@ def test_command_with_a_remote_teacher(bikes, tmp_path, serve, capsys):
     asked = len(server.requests)
     assert main(command) == 0 and len(server.requests) == asked
     assert "Keeping the rows" in capsys.readouterr().err
+
+
+def test_the_steps_load_without_torch():
+    code = "import sys; sys.modules.update(torch=None, transformers=None, peft=None); import surehand.tuning.steps"
+    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 def test_proof_replays_rows_and_says_when_it_is_worse(bikes, tmp_path):

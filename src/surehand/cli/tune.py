@@ -1,28 +1,17 @@
 """`surehand tune`."""
 
 import argparse
-import hashlib
 import os
-from collections.abc import Callable
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TextIO
 
-from .. import __version__
-from ..agent import Agent
-from ..agent.toolset import Toolset
-from ..models import EmbeddedModel, Model, RemoteModel
 from ..support.errors import UsageError
-from ..support.extras import require
-from ..support.threads import wait
-from ..support.words import is_chinese
 from .options import own_stdout, tool_sources
 from .trace import printable, say
 
 if TYPE_CHECKING:
-    from ..evals.results import Task
-    from ..tuning.packs import Pack
-    from ..tuning.rows import Row
-    from ..tuning.tokens import Encoder
+    from ..tuning.steps import Tuning
 
 _FORMATS = ("openai", "xtuner", "llama-factory")
 
@@ -88,191 +77,83 @@ def register(commands: Any) -> None:
 
 
 def _tune(args: argparse.Namespace) -> int:
-    from ..evals.cases import read_cases
-    from ..models.weights.library import check_name
-
-    if not 0 < args.learning_rate < 1:
-        raise UsageError("--learning-rate takes a number between 0 and 1, such as 0.0004.")
-    if args.general and (args.step or args.tools):
-        raise UsageError("--general trains on the written worlds alone. Name neither a step nor --tools.")
+    _check_flags(args)
+    tuning = _tuning(args)
     if args.general:
-        with own_stdout() as out:
-            _general(args, out)
-        return 0
-    if not args.tools and (args.step in (None, "data") or args.cases):
-        raise UsageError("Name the tools, as in: surehand tune --tools my_tools.py")
-    if args.step is None and int(os.environ.get("WORLD_SIZE") or 1) > 1:
-        raise UsageError("Only training runs on several devices. Launch `surehand tune train`.")
-    if args.step is None:  # what would otherwise fail after the teacher's work
-        check_name(args.model)
-        require("peft", "tune")
-    if args.cases:
-        read_cases(args.cases)
+        steps = [_general]
+    elif args.step:
+        tuning.check_cases()
+        steps = [_STEPS[args.step]]
+    else:
+        tuning.check_trainer()
+        tuning.check_cases()
+        steps = [_data, _train, _ship, _prove]
     with own_stdout() as out:
-        for step in [args.step] if args.step else ["data", "train", "ship", "prove"]:
-            _STEPS[step](args, out)
+        for step in steps:
+            step(tuning, out)
     return 0
 
 
-def _given_rows(args: argparse.Namespace, toolset: Toolset) -> list["Row"]:
-    from ..store.runs import Store, default_store
-    from ..tuning.rows import read_rows, stored_rows
+def _check_flags(args: argparse.Namespace) -> None:
+    if not 0 < args.learning_rate < 1:
+        raise UsageError("--learning-rate takes a number between 0 and 1, such as 0.0004.")
+    if args.general:
+        if args.step or args.tools:
+            raise UsageError("--general trains on the written worlds alone. Name neither a step nor --tools.")
+        return
+    needs_tools = args.step in (None, "data") or args.cases
+    if needs_tools and not args.tools:
+        raise UsageError("Name the tools, as in: surehand tune --tools my_tools.py")
+    if args.step is None and int(os.environ.get("WORLD_SIZE") or 1) > 1:
+        raise UsageError("Only training runs on several devices. Launch `surehand tune train`.")
 
-    tools = list(toolset.tools.values())
-    rows = [row for path in args.examples for row in read_rows(path, tools)]
-    if args.runs is not None:
-        if "://" not in (location := args.runs or default_store()) and not os.path.isfile(location):
-            raise UsageError(f"There is no store at {location}. Check the path.")
-        stored = list(stored_rows(Store(location), tools))
-        say(f"{len(stored)} stored runs are good or corrected, and fit these tools.")
-        rows += stored
-    return rows
+
+def _tuning(args: argparse.Namespace) -> "Tuning":
+    from ..tuning.steps import Tuning  # noqa: PLC0415 (loads numpy and pydantic)
+
+    options = {field.name: getattr(args, field.name) for field in fields(Tuning)}
+    options["tools"] = tool_sources(args.tools)
+    options["execute"] = tool_sources(args.execute)
+    return Tuning(**options)
 
 
-def _data(args: argparse.Namespace, out: TextIO) -> None:
-    from ..tuning.data import Order, make_rows
-    from ..tuning.rows import to_dict, write_lines, write_text
-    from ..tuning.tables import table_entries
-    from ..tuning.teacher import Teacher
-    from ..tuning.world import World
-
-    sources, folder = tool_sources(args.tools), args.out / "data"
-    toolset, files = Toolset(sources), [Path(name).expanduser() for name in sources if name.endswith(".py")]
-    tools, world = list(toolset.tools.values()), World(toolset, tool_sources(args.execute))
-    given = _given_rows(args, toolset)
-    said = [(message.text, *map(str, message.calls)) for row in given for message in row.messages]
-    chinese = is_chinese(repr([args.instructions, said, [tool.spec for tool in tools]]))
-    languages = tuple(dict.fromkeys(args.language or ["en", *["zh"] * chinese]))
-    order = Order(args.rows, args.wordings, languages, args.instructions, args.seed)
-    setup = [__version__, order, args.teacher, world.runnable, said, [tool.spec for tool in tools]]
-    stamp, mark = hashlib.sha256(ascii([*setup, *map(Path.read_bytes, files)]).encode()).hexdigest(), folder / "stamp"
-    if mark.exists() and mark.read_text() == stamp and (folder / "train.jsonl").exists():
+def _data(tuning: "Tuning", out: TextIO) -> None:
+    made = tuning.make_data(notify=say)
+    folder = tuning.data_folder
+    if made is None:
         say(f"Keeping the rows in {folder}.", width=2000)
         return
-    name = args.teacher or os.environ.get("SUREHAND_MODEL", "")
-    remote = name.startswith(("http://", "https://"))
-    model = RemoteModel(name) if remote else EmbeddedModel(name, threads=args.threads, context=2048, cache_bytes=0)
-    teacher = Teacher(model, folder / "teacher.jsonl")
-    with teacher.bar:
-        world.explore(teacher, given, [entry for file in files for entry in table_entries(file)])
-        train, test = make_rows(world, tools, teacher, order)
-    for part, rows in (("train", train + given), ("test", test)):
-        write_lines(folder / f"{part}.jsonl", (to_dict(row) | {"kind": row.kind} for row in rows))
-    write_text(mark, stamp)
-    used = {call.name for row in train + given for message in row.messages for call in message.calls}
-    if unused := [tool.name for tool in tools if tool.name not in used]:
-        say(f"No row calls {', '.join(unused)}. Give some with --examples.", "33", 2000)
-    if world.made_up:
-        say(f"Results are made up for {', '.join(world.made_up)}. Real ones teach better: see --execute.", "33", 2000)
-    print(f"{len(train + given)} rows for training and {len(test)} for testing are in {folder}.", file=out, flush=True)
+    if made.unused:
+        say(f"No row calls {', '.join(made.unused)}. Give some with --examples.", "33", 2000)
+    if made.made_up:
+        say(f"Results are made up for {', '.join(made.made_up)}. Real ones teach better: see --execute.", "33", 2000)
+    print(f"{made.training} rows for training and {made.testing} for testing are in {folder}.", file=out, flush=True)
 
 
-def _training_rows(args: argparse.Namespace) -> list["Row"]:
-    from ..tuning.rows import read_rows
-
-    if not (args.data or (args.out / "data" / "train.jsonl").exists()):
-        raise UsageError(f"{args.out} holds no rows. Run `surehand tune data` first, or name a file with --data.")
-    tools = list(Toolset(tool_sources(args.tools)).tools.values()) if args.data else []
-    return read_rows(args.data or args.out / "data" / "train.jsonl", tools)
-
-
-def _convert(args: argparse.Namespace, out: TextIO) -> None:
-    from ..tuning.exports import WRITERS
-
-    if not args.to:
+def _convert(tuning: "Tuning", out: TextIO) -> None:
+    if not tuning.to:
         raise UsageError(f"Name a format with --to: {', '.join(_FORMATS)}.")
-    WRITERS[args.to](rows := _training_rows(args), args.out / args.to)
-    print(f"{len(rows)} rows are in {args.out / args.to}.", file=out)
+    count = tuning.convert(tuning.to)
+    print(f"{count} rows are in {tuning.out / tuning.to}.", file=out)
 
 
-def _run_training(args: argparse.Namespace, course: "Callable[[Encoder, bool], list[Pack]]") -> Path:
-    """`course` is told whether the adapter to begin with knows the checks. Returns the checkpoint's folder."""
-    from ..models.embedded.machine import default_threads
-    from ..models.weights.adapters import training_of
-    from ..models.weights.library import fetch, fetch_checkpoint
-    from ..tuning.tokens import Encoder
-    from ..tuning.train import Recipe, train
-
-    require("peft", "tune")
-    checkpoint = fetch_checkpoint(args.model)
-    gguf = fetch(str(checkpoint))
-    start = training_of(gguf, None if args.start == "none" else args.start or "auto")
-    recipe = Recipe(args.epochs, args.steps, args.learning_rate, args.rank, args.layers, args.seed)
-    packs = course(Encoder(gguf), start.checked)
-    threads = args.threads or default_threads()
-    train(checkpoint, packs, args.out, recipe, threads, start.adapter, checked=start.checked or args.general)
-    return checkpoint
+def _train(tuning: "Tuning", out: TextIO) -> None:
+    print(f"The adapter is in {tuning.train()}.", file=out, flush=True)
 
 
-def _train(args: argparse.Namespace, out: TextIO) -> None:
-    from ..tuning.specific import course
-
-    rows = _training_rows(args)
-    _run_training(args, lambda encoder, checked: course(encoder, rows, args.epochs, args.seed, review=checked))
-    print(f"The adapter is in {args.out / 'adapter'}.", file=out, flush=True)
+def _general(tuning: "Tuning", out: TextIO) -> None:
+    if adapter := tuning.train_general():
+        print(f"The adapter is {adapter}. Use it with: --model {tuning.model} --adapter {adapter}", file=out)
 
 
-def _general(args: argparse.Namespace, out: TextIO) -> None:
-    from ..tuning.general import course
-    from ..tuning.lora import read_peft, write_gguf
-    from ..tuning.written import read_worlds, shipped_worlds
-
-    worlds = [world for path in args.worlds for world in read_worlds(path)] if args.worlds else shipped_worlds()
-    if not any(world.rows for world in worlds):
-        raise UsageError("Those files hold no world. Each begins with a line like `=== name`.")
-    checkpoint = _run_training(
-        args, lambda encoder, _: course(encoder, worlds, args.epochs, args.conversations, args.seed)[: args.steps]
-    )
-    if int(os.environ.get("RANK") or 0) == 0:  # of several processes, the first writes
-        write_gguf(read_peft(args.out / "adapter"), checkpoint, target := args.out / "adapter.gguf")
-        print(f"The adapter is {target}. Use it with: --model {args.model} --adapter {target}", file=out)
+def _ship(tuning: "Tuning", out: TextIO) -> None:
+    gguf = tuning.ship()
+    print(f"The model is {gguf}. Use it with: --model {tuning.out.resolve()}", file=out, flush=True)
 
 
-def _ship(args: argparse.Namespace, out: TextIO) -> None:
-    from ..tuning.ship import ship
-
-    gguf = ship(args.out, args.quant)
-    print(f"The model is {gguf}. Use it with: --model {args.out.resolve()}", file=out, flush=True)
-
-
-def _tasks(args: argparse.Namespace, gguf: Path) -> list["Task"]:
-    from ..evals import suites
-    from ..evals.cases import read_cases
-    from ..evals.results import sample
-    from ..tuning.prove import make_tasks
-    from ..tuning.rows import read_rows
-
-    model: Model = EmbeddedModel(gguf, threads=args.threads)
-    wait(model.load())
-    sources, unseen = tool_sources(args.tools), args.out / "data" / "test.jsonl"
-    setup = repr((__version__, gguf.resolve(), gguf.stat().st_mtime_ns))
-    tasks = sample(
-        make_tasks(model, read_rows(unseen) if unseen.exists() and unseen.stat().st_size else [], setup), args.sample
-    )
-
-    def agent(_: Path | None, instructions: str) -> Agent:
-        return Agent(model, tools=sources, instructions="\n".join(filter(None, [args.instructions, instructions])))
-
-    if args.cases:
-        files = [Path(source).read_bytes() for source in sources if Path(source).is_file()]
-        family = suites.Family(None, read_cases(args.cases))
-        tasks += suites.make_tasks([family], agent, repr((setup, files, args.instructions)))
-    return tasks
-
-
-def _prove(args: argparse.Namespace, out: TextIO) -> None:
-    from ..models.weights.library import fetch
-    from ..tuning.prove import measure, report
-    from ..tuning.ship import GGUF, is_shipped
-    from ..tuning.train import read_training
-
-    training = read_training(args.out)
-    if not is_shipped(args.out):
-        raise UsageError(f"{args.out} holds no model of its latest training. Run `surehand tune ship` first.")
-    before = measure(_tasks(args, fetch(training["model"])), args.out / "before")
-    after = measure(_tasks(args, args.out / GGUF), args.out / "after")
-    print(printable("\n".join(report(args.out, before, after, training["losses"]))), file=out)
-    say(f"Report: {args.out / 'after' / 'report.html'}", width=2000)
+def _prove(tuning: "Tuning", out: TextIO) -> None:
+    print(printable(tuning.prove()), file=out)
+    say(f"Report: {tuning.out / 'after' / 'report.html'}", width=2000)
 
 
 _STEPS = {"data": _data, "convert": _convert, "train": _train, "ship": _ship, "prove": _prove}
