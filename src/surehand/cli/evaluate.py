@@ -1,6 +1,7 @@
 """`surehand eval`."""
 
 import argparse
+import functools
 import hashlib
 import json
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Any
 
 from .. import __version__
 from ..agent import Agent
+from ..models import Model
 from ..support.errors import UsageError
 from ..support.threads import wait
 from .options import add_agent_flags, agent_options, flags, make_agent, make_model, own_stdout, tool_sources
@@ -36,48 +38,48 @@ def register(commands: Any) -> None:
     parser.set_defaults(command=_evaluate)
 
 
-def _evaluate(args: argparse.Namespace) -> int:
-    from ..evals import bfcl
-    from ..evals.report import write_report
-    from ..evals.results import evaluate, read_results, sample
-    from ..evals.suites import find_families, make_tasks
-    from ..evals.summary import compare, safety, summarise, table
-
+def _check_flags(args: argparse.Namespace) -> None:
     if args.sample is not None and args.sample < 1:
         raise UsageError("--sample takes a number above 0.")
-    if args.fail_under is not None and not (args.fail_under == 0 or 1 < args.fail_under <= 100):
+    if args.fail_under and not 1 < args.fail_under <= 100:
         raise UsageError("--fail-under takes a percentage, such as 80.")
-    baseline, model = read_results(args.compare) if args.compare else None, make_model(args)
 
-    def agent(beside: Path | None, instructions: str) -> Agent:
-        given = agent_options(args)
-        tools = given["tools"] or ([str(beside)] if beside else [])
-        instructions = "\n".join(filter(None, [given.get("instructions"), instructions]))
-        return make_agent(args, model, tools=tools, instructions=instructions, store=None)
 
+def _agent(args: argparse.Namespace, model: Model, tools_beside: Path | None, case_instructions: str) -> Agent:
+    given = agent_options(args)
+    tools = given["tools"]
+    if not tools and tools_beside:
+        tools = [str(tools_beside)]
+    instructions = "\n".join(filter(None, [given.get("instructions"), case_instructions]))
+    return make_agent(args, model, tools=tools, instructions=instructions, store=None)
+
+
+def _setup(args: argparse.Namespace, model: Model, name: str) -> str:
+    """All that the results depend on. Stored ones are reused only while it is the same."""
+    paths = [Path(source) for source in (*tool_sources(args.tools), args.agent, args.adapter) if source]
+    digests = [hashlib.sha256(path.read_bytes()).hexdigest() for path in paths if path.is_file()]
+    return repr((__version__, name, model.context, digests, flags(args)))
+
+
+def _evaluate(args: argparse.Namespace) -> int:
+    from ..evals.evaluation import Evaluation  # noqa: PLC0415 (loads pydantic and jinja2)
+
+    _check_flags(args)
+    categories = args.categories.split(",") if args.categories else []
+    evaluation = Evaluation(args.cases, args.out, args.compare, categories, args.half)
+    model = make_model(args)
     with own_stdout() as out:
-        families = None if args.cases == ["bfcl"] else find_families([Path(path) for path in args.cases])
         wait(model.load())
         name = getattr(model, "name", None) or "the default model"
-        sources = [*tool_sources(args.tools), args.agent or "", args.adapter or ""]
-        files = [hashlib.sha256(Path(source).read_bytes()).hexdigest() for source in sources if Path(source).is_file()]
-        setup = repr((__version__, name, model.context, files, flags(args)))
-        if families is None:
-            categories = args.categories.split(",") if args.categories else bfcl.DEFAULT_CATEGORIES
-            tasks = bfcl.make_tasks(model, categories, args.half, setup)
-        else:
-            tasks = make_tasks(families, agent, setup)
-        tasks, results = sample(tasks, args.sample), []
-        for result in evaluate(tasks, args.out):
-            results.append(result)
-            verdict = "solved" if result.solved else f"FAILED: {result.problems[0]}"
-            say(
-                f"[{len(results)}/{len(tasks)}] {result.id} {result.seconds:.1f} s {verdict}",
-                "2" if result.solved else "31",
-            )
-        comparison = compare(results, baseline) if baseline is not None else None
-        report = write_report(args.out, f"{' '.join(args.cases)} on {name}", results, comparison)
-        lines = [table(results), None if families is None else safety(results), comparison]
-        print(json.dumps(report) if args.json else "\n".join(map(str, filter(None, lines))), file=out)
+        agent = functools.partial(_agent, args, model)
+        tasks = evaluation.make_tasks(model, agent, _setup(args, model, name), args.sample)
+        for number, result in enumerate(evaluation.run(tasks), 1):
+            progress = f"[{number}/{len(tasks)}] {result.id} {result.seconds:.1f} s"
+            if result.solved:
+                say(f"{progress} solved")
+            else:
+                say(f"{progress} FAILED: {result.problems[0]}", "31")
+        report = evaluation.report(f"{' '.join(args.cases)} on {name}")
+        print(json.dumps(report.data) if args.json else report.text, file=out)
     say(f"Report: {args.out / 'report.html'}", width=2000)
-    return int(100 * summarise(results)[-1].share < (args.fail_under or 0))
+    return int(report.percent_solved < (args.fail_under or 0))

@@ -26,29 +26,45 @@ def register(commands: Any) -> None:
     remove.set_defaults(command=_remove)
 
 
+def _files() -> dict[str, Path | None]:
+    """The presets, downloaded or not, and then the other downloaded models."""
+    found = {name: installed(name) for name in PRESETS}
+    others = [file for file in sorted(home().glob("models/*/*.gguf")) if file not in found.values()]
+    for file in others:
+        name = file.parent.name.replace("--", "/", 1).replace("--", ":", 1)  # from OWNER--NAME--QUANT
+        found[name] = file
+    return found
+
+
+def _line(name: str, file: Path | None, is_default: bool) -> str:
+    state = "downloaded" if file else "not downloaded"
+    about = ""
+    if name in PRESETS:
+        about = PRESETS[name].about
+    elif file:
+        about = f"{file.stat().st_size / 1e9:.1f} GB"
+    if is_default:
+        about += " (default)"
+    return f"{name:14} {state:15} {about}"
+
+
 def _list(args: argparse.Namespace) -> int:
     default = os.environ.get("SUREHAND_MODEL") or default_name() or DEFAULTS[0]
-    found = {name: installed(name) for name in PRESETS}
-    others = (file for file in sorted(home().glob("models/*/*.gguf")) if file not in found.values())
-    found |= {file.parent.name.replace("--", "/", 1).replace("--", ":", 1): file for file in others}
+    files = _files()
     if args.json:
-        print(json.dumps([{"name": n, "path": f and str(f), "default": n == default} for n, f in found.items()]))
+        rows = [{"name": name, "path": file, "default": name == default} for name, file in files.items()]
+        print(json.dumps(rows, default=str))
         return 0
-    for name, file in found.items():
-        state = "downloaded" if file else "not downloaded"
-        about = PRESETS[name].about if name in PRESETS else f"{file.stat().st_size / 1e9:.1f} GB" if file else ""
-        print(f"{name:14} {state:15} {about}{' (default)' if name == default else ''}")
+    for name, file in files.items():
+        print(_line(name, file, name == default))
     return 0
 
 
-def _file(args: argparse.Namespace) -> Path:
-    if name := args.name or os.environ.get("SUREHAND_MODEL") or None:
-        check_name(name)
-    return fetch(name)
-
-
 def _pull(args: argparse.Namespace) -> int:
-    print(_file(args))
+    name = args.name or os.environ.get("SUREHAND_MODEL")
+    if name:
+        check_name(name)
+    print(fetch(name or None))
     return 0
 
 

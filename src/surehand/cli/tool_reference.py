@@ -11,6 +11,7 @@ from ..bridges.registry import Alias, Listing, load_tool
 from ..core.tools import MARK, Tool
 from ..support.extras import install_command
 from ..support.schema import alternatives
+from ..toolbox import CATALOGUE
 
 _CHECKED = {"stand-in": "only against a local stand-in", "real": "for real", "": "not stated"}
 _HEAD = """\
@@ -46,17 +47,23 @@ A tool that was checked only against a local stand-in has never been run against
 
 def signature(tool: Tool) -> str:
     required = tool.parameters.get("required", ())
-    return f"{tool.name}({', '.join(name + '?' * (name not in required) for name in tool.parameters['properties'])})"
+    names = [name if name in required else f"{name}?" for name in tool.parameters["properties"]]
+    return f"{tool.name}({', '.join(names)})"
 
 
 def marks(tool: Tool) -> str:
-    return (tool.effects or "unmarked") + (", needs approval" if tool.approval else "")
+    effects = tool.effects or "unmarked"
+    return f"{effects}, needs approval" if tool.approval else effects
+
+
+def _is_setting(variable: str) -> bool:
+    return variable.startswith("SUREHAND_") and variable != "SUREHAND_HOME"
 
 
 @contextmanager
 def _unset(keys: set[str]) -> Iterator[None]:
     """A tool may word itself by its settings, as `sql` does with the user's tables."""
-    names = [name for name in os.environ if name in keys or (name.startswith("SUREHAND_") and name != "SUREHAND_HOME")]
+    names = [name for name in os.environ if name in keys or _is_setting(name)]
     saved = {name: os.environ.pop(name) for name in names}
     try:
         yield
@@ -76,53 +83,81 @@ def _option(name: str, value: Any) -> str:
     return f"`{name}={value!r}`" if isinstance(value, str | int | float) else f"`{name}`"
 
 
+def _kind(tool: Tool, name: str, node: dict[str, Any]) -> str:
+    if name in tool.media:
+        return tool.media[name].kind
+    words: list[Any] = []
+    for option in alternatives(node, tool.parameters):
+        if option.get("type") != "null":
+            words += option.get("enum", [option.get("type", "any")])
+    return " or ".join(map(str, words))
+
+
 def _parameter(tool: Tool, name: str, node: dict[str, Any]) -> str:
-    kinds = [kind for kind in alternatives(node, tool.parameters) if kind.get("type") != "null"]
-    words = [" or ".join(map(str, kind.get("enum", [kind.get("type", "any")]))) for kind in kinds]
-    kind = tool.media[name].kind if name in tool.media else " or ".join(words)
-    default = f", default `{node['default']!r}`" if node.get("default") not in (None, "") else ""
-    return f"- `{name}` ({kind}{default})" + (f": {node['description']}" if node.get("description") else "")
+    about = _kind(tool, name, node)
+    if node.get("default") not in (None, ""):
+        about += f", default `{node['default']!r}`"
+    line = f"- `{name}` ({about})"
+    if node.get("description"):
+        line += f": {node['description']}"
+    return line
 
 
 def _alias(alias: Alias) -> str:
-    notes = [*(_option(name, value) for name, value in alias.options.items() if value), *_keys(alias.keys)]
-    notes += [_plain(alias.retired).rstrip(".")] if alias.retired else []
-    return f"`{alias.name}`" + (f" ({'; '.join(notes)})" if notes else "")
+    notes = [_option(name, value) for name, value in alias.options.items() if value]
+    notes += _keys(alias.keys)
+    if alias.retired:
+        notes.append(_plain(alias.retired).rstrip("."))
+    if not notes:
+        return f"`{alias.name}`"
+    return f"`{alias.name}` ({'; '.join(notes)})"
 
 
-def _entry(listing: Listing, aliases: list[Alias]) -> tuple[str, str]:
-    """A row of the index, and a section."""
+def _needs(listing: Listing) -> str:
+    needs = _keys(listing.keys)
+    if listing.extra:
+        needs.append(f"`{install_command(listing.extra)}`")
+    return ", ".join(needs)
+
+
+def _factory(listing: Listing) -> tuple[dict[str, Any], str]:
+    """The defaults of its options, and its docstring. A plain tool has neither."""
     target = resolve_name(listing.target)
-    options = {} if hasattr(target, MARK) else dict(inspect.signature(target).parameters)
-    tool = load_tool(listing.name, **({"isolation": "bubblewrap"} if "isolation" in options else {}))
+    if hasattr(target, MARK):
+        return {}, ""
+    defaults = {name: option.default for name, option in inspect.signature(target).parameters.items()}
+    doc = inspect.getdoc(getattr(target, "func", target)) or ""
+    return defaults, " ".join(doc.split())
+
+
+def _table(facts: dict[str, str]) -> str:
+    rows = [f"| {name} | {fact} |" for name, fact in facts.items() if fact]
+    return "\n".join(["| | |", "|---|---|", *rows])
+
+
+def _entry(listing: Listing) -> tuple[str, str]:
+    """A row of the index, and a section."""
+    defaults, about_options = _factory(listing)
+    options = {"isolation": "bubblewrap"} if "isolation" in defaults else {}
+    tool = load_tool(listing.name, **options)
+    aliases = [item for item in CATALOGUE if isinstance(item, Alias) and item.tool == listing.name]
     checked = _plain(_CHECKED.get(listing.checked, listing.checked))
     facts = {
         "Effects": marks(tool),
-        "Needs": ", ".join(_keys(listing.keys) + [f"`{install_command(listing.extra)}`"] * bool(listing.extra)),
-        "Options": ", ".join(_option(name, option.default) for name, option in options.items()),
+        "Needs": _needs(listing),
+        "Options": ", ".join(_option(name, default) for name, default in defaults.items()),
         "Aliases": ", ".join(map(_alias, aliases)),
         "Checked": checked,
     }
-    parts = [
-        f"## {tool.name}",
-        tool.description,
-        "\n".join(_parameter(tool, *item) for item in tool.parameters["properties"].items()),
-        "" if hasattr(target, MARK) else " ".join((inspect.getdoc(getattr(target, "func", target)) or "").split()),
-        "\n".join(["| | |", "|---|---|", *(f"| {name} | {fact} |" for name, fact in facts.items() if fact)]),
-    ]
-    return f"| [`{tool.name}`](#{tool.name}) | {_plain(tool.description)} | {checked} |", "\n\n".join(
-        filter(None, parts)
-    )
+    parameters = "\n".join(_parameter(tool, name, node) for name, node in tool.parameters["properties"].items())
+    parts = [f"## {tool.name}", tool.description, parameters, about_options, _table(facts)]
+    row = f"| [`{tool.name}`](#{tool.name}) | {_plain(tool.description)} | {checked} |"
+    return row, "\n\n".join(filter(None, parts))
 
 
 def reference() -> str:
-    from ..toolbox import CATALOGUE
-
-    aliases = [item for item in CATALOGUE if isinstance(item, Alias)]
-    with _unset({name for item in CATALOGUE for key in item.keys for name in key.split("|")}):
-        entries = [
-            _entry(item, [alias for alias in aliases if alias.tool == item.name])
-            for item in CATALOGUE
-            if isinstance(item, Listing)
-        ]
-    return "\n\n".join(["\n".join([_HEAD, *(row for row, _ in entries)]), *(text for _, text in entries)]) + "\n"
+    keys = {name for item in CATALOGUE for key in item.keys for name in key.split("|")}
+    with _unset(keys):
+        entries = [_entry(item) for item in CATALOGUE if isinstance(item, Listing)]
+    index = "\n".join([_HEAD, *(row for row, _ in entries)])
+    return "\n\n".join([index, *(section for _, section in entries)]) + "\n"

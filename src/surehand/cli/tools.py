@@ -30,7 +30,8 @@ def register(commands: Any) -> None:
 
 def _built_in() -> tuple[list[Tool], dict[str, str]]:
     """The tools that load, and why the others do not: one broken package must not hide the rest."""
-    tools, broken = [], {}
+    tools = []
+    broken = {}
     for name in tool_names():
         try:
             tools.append(load_tool(name))
@@ -39,28 +40,49 @@ def _built_in() -> tuple[list[Tool], dict[str, str]]:
     return tools, broken
 
 
+def _alias(alias: Alias) -> str:
+    if alias.keys and (lacking := lacks(alias.name)):
+        return f"{alias.name} (lacks {', '.join(lacking)})"
+    return alias.name
+
+
 def _aliases(name: str) -> str:
-    aliases = [item for item in catalogue().values() if isinstance(item, Alias) and item.tool == name]
-    lacking = {alias.name: lacks(alias.name) if alias.keys else [] for alias in aliases}
-    return ", ".join(alias + (f" (lacks {', '.join(lack)})" if lack else "") for alias, lack in lacking.items())
+    return ", ".join(_alias(item) for item in catalogue().values() if isinstance(item, Alias) and item.tool == name)
+
+
+def _asked_names(sources: list[str]) -> dict[str, str]:
+    """For each built-in tool, the name or alias that it was asked by."""
+    items = [catalogue()[name] for name in sources if name in catalogue()]
+    by_alias = {item.tool: item.name for item in items if isinstance(item, Alias)}
+    return by_alias | {item.name: item.name for item in items}
+
+
+def _describe(tool: Tool, asked_by: str | None) -> str:
+    """`asked_by` is None for a tool of the user's own."""
+    lacking = lacks(asked_by) if asked_by else []
+    state = "not ready" if lacking else "ready"
+    lines = [f"{signature(tool)}  [{marks(tool)}]  {state}", *tool.description.splitlines()]
+    if lacking:
+        lines.append(f"Lacks: {'; '.join(lacking)}")
+    if asked_by and (aliases := _aliases(tool.name)):
+        lines.append(f"Aliases: {aliases}")
+    return "\n    ".join(lines)
 
 
 def _list(args: argparse.Namespace) -> int:
     with own_stdout() as out:
         sources = tool_sources(args.tools)
-        tools, broken = (list(Toolset(sources).tools.values()), {}) if sources else _built_in()
+        broken: dict[str, str] = {}
+        if sources:
+            tools = list(Toolset(sources).tools.values())
+        else:
+            tools, broken = _built_in()
         if args.json:
             print(json.dumps([tool.spec for tool in tools], indent=2), file=out)
             return 0
-        asked = {name: name for name in sources or tool_names() if name in catalogue()}
-        asked = {item.tool: name for name in asked if isinstance(item := catalogue()[name], Alias)} | asked
+        asked = _asked_names(sources or tool_names())
         for tool in tools:
-            lacking = lacks(asked[tool.name]) if tool.name in asked else []
-            lines = [f"{signature(tool)}  [{marks(tool)}]  {'not ready' if lacking else 'ready'}"]
-            lines += tool.description.splitlines()
-            lines += [f"Lacks: {'; '.join(lacking)}"] if lacking else []
-            lines += [f"Aliases: {aliases}"] if tool.name in asked and (aliases := _aliases(tool.name)) else []
-            print(printable("\n    ".join(lines)), file=out)
+            print(printable(_describe(tool, asked.get(tool.name))), file=out)
         for name, reason in broken.items():
             print(printable(f"{name}  not ready\n    It does not load: {reason}"), file=out)
     return 0
