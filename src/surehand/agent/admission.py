@@ -3,9 +3,10 @@
 import asyncio
 import time
 
+from ..core.context import Context
 from ..core.messages import Call, current_turn, finished_calls
 from ..core.model import Request
-from ..core.tools import Context, Tool
+from ..core.tools import Tool
 from ..policy import guard
 from ..policy.leaks import may_leak
 from ..support.errors import ToolError

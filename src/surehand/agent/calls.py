@@ -6,6 +6,7 @@ from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 
+from ..core.context import Context
 from ..core.events import CallFinished, CallStarted, Ended, Event, Nested, Notice
 from ..core.media import File
 from ..core.messages import Call, current_turn, files_of
@@ -13,7 +14,7 @@ from ..core.model import Request
 from ..core.openai import ERROR
 from ..core.run import Run
 from ..core.run_state import RunState
-from ..core.tools import Context, Tool
+from ..core.tools import Tool
 from ..core.values import clean, files_in, result_text
 from ..policy import guard
 from ..policy.origins import origins

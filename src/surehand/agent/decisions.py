@@ -4,10 +4,11 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from ..core.context import Context
 from ..core.events import Decided
 from ..core.messages import Call, files_of, open_calls
 from ..core.run_state import SUPERSEDED, RunState
-from ..core.tools import Context, Tool
+from ..core.tools import Tool
 from ..support.errors import StaleDecision, ToolError, UsageError
 from .config import AgentConfig
 from .teams import AgentTool

@@ -6,10 +6,10 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
+from ..core.context import Context
 from ..core.events import Event, Notice, Text
 from ..core.messages import Call
 from ..core.model import Model, Reply, Request
-from ..core.tools import Context
 from ..core.values import clean
 from ..policy import guard
 from ..policy.figures import Figures

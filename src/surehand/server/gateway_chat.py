@@ -10,11 +10,11 @@ from ..agent.filters import Refused
 from ..agent.output import ASK_FOR_JSON, unfenced
 from ..agent.step import GuardRefused, Retries, Step, bind_allowed, checked_answer
 from ..agent.toolset import Toolset
+from ..core.context import Context
 from ..core.events import Text, Usage
 from ..core.messages import Call, Message, current_turn, finished_calls
 from ..core.model import Model, Reply, Request
 from ..core.openai import ERROR
-from ..core.tools import Context
 from ..formats.profiles import PROMPTED
 from ..models.remote.model import RemoteModel
 from ..policy import guard
