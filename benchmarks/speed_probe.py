@@ -65,7 +65,7 @@ QUESTIONS = [
 
 def engine(path):
     """As llama-bench measures: from an empty cache, after a warm-up. Ours also picks each token."""
-    engine = EmbeddedModel(path)._load().engine
+    engine = EmbeddedModel(path).runner().engine
     engine.evaluate(list(range(500, 516)), [16])
     started = time.perf_counter()
     engine.evaluate(list(range(1000, 1000 + PROMPT)), [PROMPT])
@@ -80,7 +80,7 @@ def calls(path, count):
     import psutil
 
     agent = Agent(path, tools=TOOLS, max_steps=1)
-    runner = agent.model._load()
+    runner = agent.model.runner()
     load, asked = time.time() - psutil.Process().create_time(), []
     for question in QUESTIONS[: int(count)]:
         started = time.perf_counter()

@@ -17,6 +17,7 @@ GUIDES = {
 }
 # Surehand's packages call these on each other. They are no part of the interface.
 INTERNAL = {
+    "EmbeddedModel": {"runner"},
     "File": {"among", "from_record", "record", "suffixes"},
     "Run": {"__init__"},
     "Store": {"append"},

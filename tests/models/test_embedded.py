@@ -77,7 +77,7 @@ def writer_for(runner, messages=CONVERSATION[:2], tools=TOOLS, **options):
 
 
 def load(path, **options):
-    return EmbeddedModel(path, threads=1, **options)._load()
+    return EmbeddedModel(path, threads=1, **options).runner()
 
 
 @pytest.mark.parametrize(

@@ -68,7 +68,7 @@ def test_fast_path_chooses_the_tokens_of_plain_constrained_decoding(weights, mon
     assert run.events[1].usage.cached > 400
     assert call.engine.backend.passes < run.usage.generated * 0.7
 
-    plain = EmbeddedModel(weights, drafts=False, cache_bytes=0)._load()
+    plain = EmbeddedModel(weights, drafts=False, cache_bytes=0).runner()
     vocabulary, profile = plain.engine.vocabulary, plain.renderer.profile
     options = [
         f"{literal(profile.head(t.name) + ' ', vocabulary.specials)} {next(iter(json_rules(t.parameters)))}"

@@ -26,17 +26,17 @@ def test_batched_sequences_get_their_own_logits(gguf, length):
     texts = [[7] * 20 + random.Random(i).choices(range(200), k=length) for i in range(8)]
 
     def read(model, slot, tokens):
-        engine = model._load(slot).engine
+        engine = model.runner(slot).engine
         with engine.active():
             return [engine.evaluate(tokens[:n], [n])[0] for n in range(len(tokens) - 12, len(tokens))]
 
-    shared._load()
+    shared.runner()
     with ThreadPoolExecutor(8) as pool:
         together = list(pool.map(read, [shared] * 8, range(8), texts))
     for tokens, logits in zip(texts, together, strict=True):
         expected = np.array(read(alone, 0, tokens))
         assert np.abs(np.array(logits) - expected).max() < 0.1 * expected.std()
-    assert length > 100 or shared._load().engine.backend.passes < alone._load().engine.backend.passes
+    assert length > 100 or shared.runner().engine.backend.passes < alone.runner().engine.backend.passes
 
 
 def test_conversations_keep_their_caches_and_share_a_prefix(gguf):

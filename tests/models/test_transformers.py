@@ -48,7 +48,7 @@ def test_internlm2_has_plugins_and_an_interpreter():
 )
 def test_a_familys_syntax_is_decoded_under_its_grammar(tmp_path, template, tokens, name):
     convert(write_checkpoint(tmp_path / "m", chat_template=template, controls=tokens), tmp_path / "m.gguf")
-    runner = EmbeddedModel(tmp_path / "m.gguf", threads=1)._load()
+    runner = EmbeddedModel(tmp_path / "m.gguf", threads=1).runner()
     *_, reply = runner.generate(Request((Message("user", "Flip it"),), TOOLS, frozenset(["flip"]), must_call=True))
     assert runner.renderer.profile.name == name and reply.calls[0].arguments["on"] in (True, False)
     assert runner.renderer.profile.head("flip") in runner.engine.vocabulary.join(runner.engine.cached).decode()
@@ -59,7 +59,7 @@ def test_the_real_350m_follows_a_chain():
     model = TransformersModel("ibm-granite/granite-4.0-350m")
     run = Agent(model, tools=[TASKS / "phone" / "tools.py"]).run("What is the weather where 13910004321 is registered?")
     assert [call.name for call in run.calls] == ["get_mobile_address", "get_weather"] and run.usage.cached > 500
-    engine, tokens = model._load().engine, list(range(1000, 1012))
+    engine, tokens = model.runner().engine, list(range(1000, 1012))
     [direct] = engine.evaluate(tokens[:6], [6])
     engine.evaluate(tokens, [12])
     assert np.allclose(engine.evaluate(tokens[:6], [6])[0], direct, atol=0.01)

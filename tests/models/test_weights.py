@@ -67,7 +67,7 @@ def files_of(folder):
 def test_conversion_keeps_the_logits(tmp_path, kind, quant, tolerance):
     converting.convert(write_checkpoint(tmp_path / "m", kind), tmp_path / "m.gguf", quant)
     tokens = list(range(5, 200, 9))
-    [logits] = EmbeddedModel(tmp_path / "m.gguf", context=256)._load().engine.evaluate(tokens, [len(tokens)])
+    [logits] = EmbeddedModel(tmp_path / "m.gguf", context=256).runner().engine.evaluate(tokens, [len(tokens)])
     assert np.abs(logits - reference_logits(kind, tokens)).max() < tolerance
 
 
@@ -81,7 +81,7 @@ def test_llama3_rope_scaling_loads(tmp_path):
     }
     path = fetch(str(write_checkpoint(tmp_path / "m", "llama", rope_scaling=rope)))
     tokens = list(range(5, 200, 3))
-    [logits] = EmbeddedModel(path, context=256)._load().engine.evaluate(tokens, [len(tokens)])
+    [logits] = EmbeddedModel(path, context=256).runner().engine.evaluate(tokens, [len(tokens)])
     assert np.abs(logits - reference_logits("llama", tokens)).max() > 0.5
 
 

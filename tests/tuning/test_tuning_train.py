@@ -74,7 +74,7 @@ def last_logits(model, tokens, count):
 
 
 def exported_logits(gguf, tokens, count, **options):
-    engine = EmbeddedModel(gguf, cache_bytes=0, threads=1, **options)._load().engine
+    engine = EmbeddedModel(gguf, cache_bytes=0, threads=1, **options).runner().engine
     return np.array(engine.evaluate(tokens, list(range(len(tokens) - count + 1, len(tokens) + 1))))
 
 
@@ -151,7 +151,11 @@ def test_the_prompt_format_is_frozen(tiny, world):
 def test_training_sees_the_prompts_of_inference(tmp_path, monkeypatch, world, template):
     checkpoint = write_checkpoint(tmp_path / "tiny", chat_template=template)
     gguf, adapter = fetch(str(checkpoint)), general_adapter(checkpoint, world, tmp_path / "out")
-    encoder, runner, prompts = Encoder(gguf), EmbeddedModel(gguf, cache_bytes=0, threads=1, adapter=adapter)._load(), []
+    encoder, runner, prompts = (
+        Encoder(gguf),
+        EmbeddedModel(gguf, cache_bytes=0, threads=1, adapter=adapter).runner(),
+        [],
+    )
     init = Decoder.__init__
     monkeypatch.setattr(Decoder, "__init__", lambda self, *args: (init(self, *args), prompts.append(self.prompt))[0])
     for row in (replace(row, today=datetime.date(2031, 5, 4)) for row in ROWS):
@@ -249,7 +253,7 @@ def test_an_adapter_follows_its_weights_and_serves_only_requests_with_tools(tiny
         training_of(other, adapter)
 
     def replies(**options):
-        runner = EmbeddedModel(renamed, threads=1, **options)._load()
+        runner = EmbeddedModel(renamed, threads=1, **options).runner()
         requests = (Request((Message("user", "Go on."),), tools, max_tokens=12) for tools in (TOOLS, (), TOOLS))
         return [list(runner.generate(request))[-1] for request in requests]
 

@@ -12,6 +12,18 @@ from ..support.errors import ModelError
 Line = str | Call | list[Call] | Reply
 
 
+def _as_reply(line: Line, request: Request) -> Reply:
+    if isinstance(line, Reply):
+        return line
+    if isinstance(line, list):
+        return Reply(calls=tuple(line))
+    if not isinstance(line, str):
+        return Reply(calls=(line,))
+    from ..formats.reader import read_reply  # noqa: PLC0415 - slow: it compiles many patterns
+
+    return read_reply(line, () if request.output else request.tools)
+
+
 class ScriptedModel(Model):
     """Takes its replies in order, or a function from a request to one.
 
@@ -26,19 +38,15 @@ class ScriptedModel(Model):
         """Every request so far."""
 
     async def generate(self, request: Request) -> AsyncIterator[str | Reply]:
-        from ..formats.reader import read_reply
-
         self.requests.append(request)
         line = self._next(request)
         if line is None:
             raise ModelError(f"The script has no reply for request {len(self.requests)}. Add one.")
-        if isinstance(line, str):
-            reply = read_reply(line, () if request.output else request.tools)
-        else:
-            reply = line if isinstance(line, Reply) else Reply(calls=tuple(line) if isinstance(line, list) else (line,))
+        reply = _as_reply(line, request)
         pieces = re.findall(r"\s*\S+|\s+", reply.text)
-        for piece in [] if reply.problem else pieces:
-            yield piece
-        yield (
-            replace(reply, usage=Usage(generated=len(pieces) + len(reply.calls))) if reply.usage == Usage() else reply
-        )
+        if not reply.problem:
+            for piece in pieces:
+                yield piece
+        if reply.usage == Usage():
+            reply = replace(reply, usage=Usage(generated=len(pieces) + len(reply.calls)))
+        yield reply

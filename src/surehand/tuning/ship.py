@@ -56,7 +56,7 @@ def ship(folder: Path, quant: str | None = None) -> Path:
         return gguf
     last.unlink(missing_ok=True)
     export(folder, quant)
-    runner = EmbeddedModel(gguf, context=256, threads=1, gpu_layers=0, cache_bytes=0)._load()
+    runner = EmbeddedModel(gguf, context=256, threads=1, gpu_layers=0, cache_bytes=0).runner()
     vocabulary = runner.engine.vocabulary
     stops = [vocabulary.text(token) for token in sorted(vocabulary.ends)]
     write_text(last, stamp + modelfile(runner.renderer.with_format(compact=False), GGUF, stops, CONTEXT))

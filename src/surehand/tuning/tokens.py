@@ -23,7 +23,7 @@ class Encoder:
     """With `native`, prompts are in the format of the model's own template, as Ollama and others send them."""
 
     def __init__(self, gguf: Path) -> None:
-        runner = EmbeddedModel(gguf, context=256, threads=1, gpu_layers=0, cache_bytes=0, adapter=None)._load()
+        runner = EmbeddedModel(gguf, context=256, threads=1, gpu_layers=0, cache_bytes=0, adapter=None).runner()
         self._vocabulary = runner.engine.vocabulary
         self._renderers = {native: runner.renderer.with_format(compact=not native) for native in (False, True)}
         self._checks = Checks(self._vocabulary)

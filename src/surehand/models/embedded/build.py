@@ -17,8 +17,9 @@ from .machine import default_threads
 
 
 def _run(*command: object) -> None:
-    if subprocess.run([str(word) for word in command], stdout=2).returncode:
-        raise ModelError(f"The build stopped at `{shlex.join(map(str, command[:4]))} ...`. The output above says why.")
+    words = [str(word) for word in command]
+    if subprocess.run(words, stdout=2).returncode:
+        raise ModelError(f"The build stopped at `{shlex.join(words[:4])} ...`. The output above says why.")
 
 
 def fetch_source(folder: Path) -> Path:
@@ -27,47 +28,41 @@ def fetch_source(folder: Path) -> Path:
     return folder / f"xllamacpp-{BUILD}" / "thirdparty" / "llama.cpp"
 
 
+def _cmake_arguments(with_programs: bool) -> list[str]:
+    switch = "ON" if with_programs else "OFF"
+    options = [
+        "CMAKE_BUILD_TYPE=Release",
+        "GGML_NATIVE=ON",
+        "BUILD_SHARED_LIBS=ON",
+        "CMAKE_BUILD_RPATH_USE_ORIGIN=ON",
+        f"LLAMA_BUILD_COMMON={switch}",
+        f"LLAMA_BUILD_TOOLS={switch}",
+        f"LLAMA_BUILD_SERVER={switch}",
+        "LLAMA_BUILD_TESTS=OFF",
+        "LLAMA_BUILD_EXAMPLES=OFF",
+        "LLAMA_BUILD_APP=OFF",
+        "LLAMA_OPENSSL=OFF",
+        "LLAMA_USE_PREBUILT_UI=OFF",
+    ]
+    if sys.platform == "darwin":
+        options.append("CMAKE_BUILD_RPATH=@loader_path")
+    return [f"-D{option}" for option in options] + shlex.split(os.environ.get("CMAKE_ARGS", ""))
+
+
 def build_engine(programs: Sequence[str] = ()) -> Path:
     """Build the library, and any of llama.cpp's `programs` beside it. `CMAKE_ARGS` adds options."""
     if not shutil.which("cmake"):
         raise ModelError("Building needs cmake and a C++ compiler. Install both, and run this again.")
     target = native_folder()
     target.parent.mkdir(parents=True, exist_ok=True)
-    extras = "ON" if programs else "OFF"
-    options = [
-        *(
-            "CMAKE_BUILD_TYPE=Release",
-            "GGML_NATIVE=ON",
-            "BUILD_SHARED_LIBS=ON",
-            "CMAKE_BUILD_RPATH_USE_ORIGIN=ON",
-        ),
-        *(f"LLAMA_BUILD_{part}={extras}" for part in ("COMMON", "TOOLS", "SERVER")),
-        *(f"LLAMA_{part}=OFF" for part in ("BUILD_TESTS", "BUILD_EXAMPLES", "BUILD_APP", "OPENSSL", "USE_PREBUILT_UI")),
-        *(["CMAKE_BUILD_RPATH=@loader_path"] if sys.platform == "darwin" else []),
-    ]
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-        source, build = fetch_source(Path(scratch)), Path(scratch) / "build"
-        _run(
-            "cmake",
-            "-S",
-            source,
-            "-B",
-            build,
-            *(f"-D{o}" for o in options),
-            *shlex.split(os.environ.get("CMAKE_ARGS", "")),
-        )
-        _run(
-            "cmake",
-            "--build",
-            build,
-            "--config",
-            "Release",
-            "-j",
-            default_threads(),
-            "--target",
-            "llama",
-            *programs,
-        )
+        source = fetch_source(Path(scratch))
+        build = Path(scratch) / "build"
+        _run("cmake", "-S", source, "-B", build, *_cmake_arguments(bool(programs)))
+        _run("cmake", "--build", build, "--config", "Release", "-j", default_threads(), "--target", "llama", *programs)
+        binaries = build / "bin"
+        if (binaries / "Release").is_dir():  # Visual Studio and Xcode keep a folder for each configuration
+            binaries /= "Release"
         shutil.rmtree(target, ignore_errors=True)
-        next(path for path in (build / "bin" / "Release", build / "bin") if path.is_dir()).rename(target)
+        binaries.rename(target)
     return target

@@ -20,9 +20,11 @@ class Check:
 
     def ask(self, decoder: Decoder) -> dict[str, float]:
         """The chance of each verdict on what has been written. It is empty if the context has no room to ask."""
-        if (logits := decoder.aside(self.question)) is None:
+        logits = decoder.aside(self.question)
+        if logits is None:
             return {}
-        return dict(zip(self._tokens, softmax(logits[list(self._tokens.values())]).tolist(), strict=True))
+        chances = softmax(logits[list(self._tokens.values())])
+        return dict(zip(self._tokens, chances.tolist(), strict=True))
 
 
 class Checks:

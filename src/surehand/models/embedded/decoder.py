@@ -58,59 +58,91 @@ class Decoder:
         random: np.random.Generator,
         drafts: bool,
     ) -> None:
-        self.engine, self.prompt, self.cached = engine, prompt, cached
+        self.engine = engine
+        self.prompt = prompt
+        self.cached = cached
+        """How many tokens of the prompt needed no reading."""
         self.tokens: list[int] = []
         """The reply so far."""
         self.chances: dict[int, float] = {}
         """For each position where the model chose: how likely it found its token, before any mask."""
         self._limit = min(limit, engine.context - len(prompt))
-        self._sampling, self._random, self._drafts = sampling, random, drafts and engine.can_rewind
-        self._known: dict[tuple[int, ...], Logits] = {}
+        self._sampling = sampling
+        self._random = random
+        self._drafts = drafts and engine.can_rewind
+        self._known: dict[tuple[int, ...], Logits] = {}  # by the reply that they follow, oldest first
 
     def push(self, tokens: Sequence[int]) -> None:
         if len(self.tokens) + len(tokens) > self._limit:
             raise Cut
         self.tokens += tokens
-        if len(self.tokens) > 2 * _RUT:
-            tail = self.tokens[-_RUT:]
-            if any(self.tokens[-_RUT - period : -period] == tail for period in range(1, _RUT // 2)):
-                raise Cut
+        if self._is_in_rut():
+            raise Cut
+
+    def _is_in_rut(self) -> bool:
+        if len(self.tokens) <= 2 * _RUT:
+            return False
+        tail = self.tokens[-_RUT:]
+        return any(self.tokens[-_RUT - period : -period] == tail for period in range(1, _RUT // 2))
 
     def rewind(self, length: int) -> None:
         del self.tokens[length:]
         self.chances = {at: chance for at, chance in self.chances.items() if at < length}
 
     def logits(self, drafter: Drafter | None = None) -> Logits:
-        if (key := tuple(self.tokens)) not in self._known:
-            draft = drafter()[: min(MAX_SPAN - 1, self._limit - len(key))] if drafter and self._drafts else []
-            offsets = sorted({0, len(draft), *(i for i, (_, chosen) in enumerate(draft) if chosen)})[:MAX_OUTPUTS]
-            ahead = [token for token, _ in draft[: offsets[-1]]]
-            size = len(self.prompt) + len(key)
-            rows = self.engine.evaluate([*self.prompt, *key, *ahead], [size + offset for offset in offsets])
-            if not np.isfinite(rows[0].max()):
-                raise ModelError(
-                    f"{self.engine.path} is damaged: it computes no numbers. Delete it and fetch it again."
-                )
-            self._known = dict(list(self._known.items())[len(rows) - _REMEMBERED :])
-            self._known |= {(*key, *ahead[:offset]): row for offset, row in zip(offsets, rows, strict=True)}
-        return self._known[key]
+        """The logits after the reply so far."""
+        reply = tuple(self.tokens)
+        if reply not in self._known:
+            self._evaluate(reply, self._draft(drafter))
+        return self._known[reply]
+
+    def _draft(self, drafter: Drafter | None) -> Draft:
+        if not (drafter and self._drafts):
+            return []
+        room = min(MAX_SPAN - 1, self._limit - len(self.tokens))
+        return drafter()[:room]
+
+    def _evaluate(self, reply: tuple[int, ...], draft: Draft) -> None:
+        """Fetch the logits after the reply, before each choice in the draft, and after the draft, in one pass."""
+        choices = [offset for offset, (_, is_choice) in enumerate(draft) if is_choice]
+        offsets = sorted({0, *choices, len(draft)})[:MAX_OUTPUTS]
+        ahead = [token for token, _ in draft[: offsets[-1]]]
+        size = len(self.prompt) + len(reply)
+        rows = self.engine.evaluate([*self.prompt, *reply, *ahead], [size + offset for offset in offsets])
+        if not np.isfinite(rows[0].max()):
+            raise ModelError(f"{self.engine.path} is damaged: it computes no numbers. Delete it and fetch it again.")
+
+        kept = _REMEMBERED - len(rows)
+        self._known = dict(list(self._known.items())[-kept:])
+        for offset, row in zip(offsets, rows, strict=True):
+            self._known[(*reply, *ahead[:offset])] = row
 
     def aside(self, tokens: Sequence[int]) -> Logits | None:
         """The logits after `tokens`, which do not join the reply. None if the context has no room for them."""
-        key = tuple(self.tokens)
-        size = len(self.prompt) + len(key)
-        if size + len(tokens) > self.engine.context:
+        reply = tuple(self.tokens)
+        text = [*self.prompt, *reply, *tokens]
+        if len(text) > self.engine.context:
             return None
-        lengths = [size + len(tokens)] if key in self._known else [size, size + len(tokens)]
-        *here, after = self.engine.evaluate([*self.prompt, *key, *tokens], lengths)
-        self._known.update((key, logits) for logits in here)
+        if reply in self._known:
+            [after] = self.engine.evaluate(text, [len(text)])
+            return after
+        # The reply's own logits come with the same pass, and the next choice will need them.
+        before, after = self.engine.evaluate(text, [len(text) - len(tokens), len(text)])
+        self._known[reply] = before
         return after
 
     def pick(self, allowed: NDArray[np.bool_] | list[int], drafter: Drafter | None = None) -> int:
+        """Choose the next token, without writing it. `allowed` is a mask or a list of tokens."""
         logits = self.logits(drafter)
-        if isinstance(allowed, list):
-            token = allowed[self._sampling.pick(logits[allowed], self._random)]
-        elif self._sampling.temperature > 0 or not allowed[token := int(logits.argmax())]:
-            token = self._sampling.pick(np.where(allowed, logits, -np.inf), self._random)
+        token = self._choose(logits, allowed)
         self.chances[len(self.tokens)] = float(softmax(logits)[token])
         return token
+
+    def _choose(self, logits: Logits, allowed: NDArray[np.bool_] | list[int]) -> int:
+        if isinstance(allowed, list):
+            return allowed[self._sampling.pick(logits[allowed], self._random)]
+        if self._sampling.temperature <= 0:
+            best = int(logits.argmax())
+            if allowed[best]:  # the usual case, which needs no masked copy
+                return best
+        return self._sampling.pick(np.where(allowed, logits, -np.inf), self._random)

@@ -1,62 +1,95 @@
-"""Guess what the model will write next, from what it can copy.
+"""Guess the tokens that the model will write next.
 
 On a CPU a drafted token costs about 0.4 of a decoded one, so a guess is made only when it is likely right.
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+
+from llguidance import LLMatcher
 
 from ...core.messages import Message
 from ...core.tools import Tool
-from ...core.values import as_text
 from ...support.words import terms
+from .decoder import Draft
+from .sources import Sources
+from .vocabulary import SPECIAL_MARK, Vocabulary
 
-_WORD = r"[A-Za-z0-9]+(?:[-_.@:/][A-Za-z0-9]+)*"
-_REST = re.compile(r"[A-Za-z0-9]*(?:[-_.@:/][A-Za-z0-9]+)*")
-_LAST_WORD = re.compile(rf"{_WORD}[-_.@:/]?$")
-_PHRASE = 14  # characters that must match before a phrase is taken to be a copy
-
-
-class Sources:
-    """The text that a reply may copy from. Later text wins."""
-
-    def __init__(self, messages: Sequence[Message]) -> None:
-        parts = [f"{as_text([call.arguments for call in m.calls])}\n{m.text}" for m in messages[-12:]]
-        self._text = "\n".join(parts)
-
-    def _after(self, written: str) -> str | None:
-        at = len(self._text)
-        while (at := self._text.rfind(written, 0, at + len(written) - 1)) >= 0:
-            before = self._text[at - 1 : at]
-            if not (before.isascii() and before.isalnum()):
-                return self._text[at + len(written) :][:200]
-        return None
-
-    def value(self, written: str) -> tuple[str, bool]:
-        """How an argument's value goes on, and whether it then ends."""
-        if not written or (after := self._after(written)) is None:
-            return "", False
-        rest = _REST.match(after)[0] if written[-1].isascii() else ""  # type: ignore[index]
-        if re.match(r" [A-Z]", after[len(rest) :]) and written[0].isupper():  # a name of several words
-            return rest + re.match(r"(?: [A-Z]\w*)+", after[len(rest) :])[0], True  # type: ignore[index]
-        if len(written) >= _PHRASE and " " in written and (phrase := re.match(r"[^\n.?!\"'”]{1,40}", after)):
-            return phrase[0], len(phrase[0]) < 40
-        return rest, " " not in written and (written[-1].isascii() or not after[:1].isalnum())
-
-    def prose(self, written: str) -> str:
-        """How an answer goes on."""
-        width = _PHRASE if written[-1:].isascii() else 4
-        if len(written) >= width and (at := self._text.rfind(written[-width:])) >= 0:
-            return re.split(r"[\n\"{}]", self._text[at + width :][:60])[0]
-        word = _LAST_WORD.search(written[-40:])
-        if word and len(word[0]) > 1 and not word[0].isalpha() and (after := self._after(word[0])):
-            return _REST.match(after)[0]  # type: ignore[index]
-        return ""
+_OPEN_VALUE = re.compile(r'(?:[:,] |\[)(?P<quote>")(?P<string>(?:[^"\\]|\\.)+)$|: (?P<number>-?[\d.]+)$')
+_MAX_PROSE = 7  # tokens
 
 
 def likely_tool(question: str, tools: Sequence[Tool]) -> Tool | None:
-    """The tool whose words clearly match the question best."""
-    asked, words = terms(question), [terms(f"{tool.name} {tool.description}") for tool in tools]
-    unique = [sum(len(t) > 3 and sum(t in other for other in words) == 1 for t in own & asked) for own in words]
-    best = max(unique, default=0)
-    return tools[unique.index(best)] if best and unique.count(best) == 1 else None
+    """The tool whose words clearly match the question best. Only long words that no other tool has count."""
+    words = [terms(f"{tool.name} {tool.description}") for tool in tools]
+    owners = Counter(word for own in words for word in own)
+    telling = {word for word in terms(question) if len(word) > 3 and owners[word] == 1}
+    scores = [len(own & telling) for own in words]
+    best = max(scores, default=0)
+    if best == 0 or scores.count(best) > 1:
+        return None
+    return tools[scores.index(best)]
+
+
+def draft_head(head: list[int], others: Sequence[list[int]]) -> Draft:
+    """The start of a call. The model chooses its first token, and each at which another tool's start differs."""
+    draft: Draft = []
+    for i, token in enumerate(head):
+        is_choice = i == 0 or any(other[:i] == head[:i] and other[i] != token for other in others)
+        draft.append((token, is_choice))
+    return draft
+
+
+def _forced_text(matcher: LLMatcher) -> str:
+    """What the grammar forces next, up to the first special token."""
+    return matcher.compute_ff_bytes().partition(SPECIAL_MARK)[0].decode(errors="ignore")
+
+
+class Drafts:
+    """Drafts for one reply."""
+
+    def __init__(self, vocabulary: Vocabulary, messages: Sequence[Message]) -> None:
+        self._vocabulary = vocabulary
+        self._sources = Sources(messages)
+
+    def prose(self, written: str) -> Draft:
+        tokens = self._vocabulary.encode_after(self._sources.prose(written))
+        return [(token, True) for token in tokens[:_MAX_PROSE]]
+
+    def json(self, matcher: LLMatcher, written: str, closing: str) -> Draft:
+        """The first guess that the grammar allows."""
+        for guess in self._json_guesses(matcher, written, closing):
+            tokens = self._vocabulary.encode_after(guess)
+            if matcher.validate_tokens(tokens) == len(tokens):
+                return self.follow(matcher.deep_copy(), tokens)
+        return []
+
+    def _json_guesses(self, matcher: LLMatcher, written: str, closing: str) -> list[str]:
+        """The text that the grammar forces, or else the rest of a copied value and what may close it."""
+        if forced := _forced_text(matcher):
+            return [forced]
+        value = _OPEN_VALUE.search(written)
+        if not value:
+            return [""]
+        rest, ends = self._sources.value(value["string"] or value["number"])
+        if not ends:
+            return [rest]
+        closed = rest + (value["quote"] or "")
+        return [closed + "}" + closing, closed + ",", rest]
+
+    def follow(self, matcher: LLMatcher, tokens: list[int]) -> Draft:
+        """`tokens` and the forced text behind them, marking where the model has a choice."""
+        draft: Draft = []
+        while not matcher.is_stopped():
+            forced = matcher.compute_ff_tokens()
+            if forced:
+                step = forced
+            elif len(draft) < len(tokens):
+                step = [tokens[len(draft)]]
+            else:  # the last forced bytes could merge with what follows, so they are a choice
+                step = self._vocabulary.encode_after(_forced_text(matcher))[:1]
+            if not step or not matcher.consume_tokens(step):
+                break
+            draft += [(token, not forced) for token in step]
+        return draft

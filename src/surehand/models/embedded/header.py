@@ -23,7 +23,8 @@ def read_header(path: Path, keys: Sequence[str], tensors: Sequence[str] = ()) ->
                 found[key] = ggml.gguf_get_val_str(handle, index).decode(errors="replace")
         with path.open("rb") as file:
             for name in tensors:
-                if (index := ggml.gguf_find_tensor(handle, name.encode())) >= 0:
+                index = ggml.gguf_find_tensor(handle, name.encode())
+                if index >= 0:
                     file.seek(ggml.gguf_get_data_offset(handle) + ggml.gguf_get_tensor_offset(handle, index))
                     found[name] = file.read(ggml.gguf_get_tensor_size(handle, index))
     finally:

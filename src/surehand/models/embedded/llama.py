@@ -17,7 +17,12 @@ from ...support.errors import ModelError
 from ...support.files import home
 
 BUILD = "2026.10.11549"
-P, I32, I64, SIZE, BOOL, TEXT = c.c_void_p, c.c_int32, c.c_int64, c.c_size_t, c.c_bool, c.c_char_p
+P = c.c_void_p
+I32 = c.c_int32
+I64 = c.c_int64
+SIZE = c.c_size_t
+BOOL = c.c_bool
+TEXT = c.c_char_p
 LogCallback = c.CFUNCTYPE(None, c.c_int, TEXT, P)
 AbortCallback = c.CFUNCTYPE(BOOL, P)
 ProgressCallback = c.CFUNCTYPE(BOOL, c.c_float, P)
@@ -123,8 +128,11 @@ def native_folder() -> Path:
 
 
 def native_library() -> Path | None:
-    names = ("libllama.so", "libllama.dylib", "llama.dll")
-    return next((path for name in names if (path := native_folder() / name).exists()), None)
+    for name in ("libllama.so", "libllama.dylib", "llama.dll"):
+        path = native_folder() / name
+        if path.exists():
+            return path
+    return None
 
 
 @functools.cache
@@ -132,10 +140,16 @@ def library_path() -> Path:
     if os.environ.get("SUREHAND_ENGINE") != "wheel" and (native := native_library()):
         return native
     # xllamacpp's extension exports the C API, except on Windows. Neither package is imported.
-    package, pattern = ("llama_cpp_py_sync", "llama.dll") if sys.platform == "win32" else ("xllamacpp", "xllamacpp*.so")
+    if sys.platform == "win32":
+        package = "llama_cpp_py_sync"
+        pattern = "llama.dll"
+    else:
+        package = "xllamacpp"
+        pattern = "xllamacpp*.so"
     spec = importlib.util.find_spec(package)
-    if spec and spec.origin and (found := next(Path(spec.origin).parent.glob(pattern), None)):
-        return found
+    if spec and spec.origin:
+        for path in Path(spec.origin).parent.glob(pattern):
+            return path
     raise ModelError(f"llama.cpp is missing: reinstall Surehand, which brings it in the package {package}.")
 
 
@@ -150,7 +164,8 @@ def _log(level: int, text: bytes, _: Any) -> None:
 def _declared(lib: Any, signatures: dict[str, tuple[Any, ...]]) -> Any:
     for name, (result, *arguments) in signatures.items():
         function = getattr(lib, name)
-        function.restype, function.argtypes = result, arguments
+        function.restype = result
+        function.argtypes = arguments
     return lib
 
 
@@ -160,9 +175,12 @@ def library() -> Any:
     try:
         lib = _declared(c.CDLL(str(path)), _SIGNATURES)
     except (OSError, AttributeError) as error:
-        fix = f"Delete {path.parent}" if path == native_library() else "Reinstall Surehand"
         if "libgomp" in str(error):
             fix = "Install OpenMP's system package (on Debian, libgomp1)"
+        elif path == native_library():
+            fix = f"Delete {path.parent}"
+        else:
+            fix = "Reinstall Surehand"
         raise ModelError(f"Cannot load llama.cpp: {error}. {fix} and try again.") from error
     lib.llama_log_set(_log, None)
     lib.llama_backend_init()

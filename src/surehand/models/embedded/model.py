@@ -13,10 +13,10 @@ from ...core.messages import Message
 from ...core.model import Model, Reply, Request
 from ...support.errors import UsageError
 from ...support.threads import Worker
+from ..weights.library import check_name
+from .options import Options
 
 if TYPE_CHECKING:
-    from ..weights.adapters import Training
-    from .engine import Engine
     from .runner import Runner
 
 
@@ -28,6 +28,9 @@ class _Slot:
     messages: tuple[Message, ...] = ()  # of its last request
     requests: int = 0  # running and waiting
     used: float = 0.0
+
+    def holds_start_of(self, messages: tuple[Message, ...]) -> bool:
+        return bool(self.messages) and messages[: len(self.messages)] == self.messages
 
 
 class EmbeddedModel(Model):
@@ -52,68 +55,73 @@ class EmbeddedModel(Model):
         slots: int = 1,
         adapter: str | os.PathLike[str] | None = "auto",
     ) -> None:
-        from ..weights.library import check_name
-
         self.name = os.fspath(name) if name else None
         if self.name:
             check_name(self.name)
-        if context < 256 or (threads is not None and threads < 1) or not 0 < top_p <= 1 or top_k < 0:
+        has_threads = threads is None or threads >= 1
+        can_sample = 0 < top_p <= 1 and top_k >= 0
+        if context < 256 or not has_threads or not can_sample:
             raise UsageError("Use a context of at least 256, at least 1 thread, top_p in (0, 1] and top_k from 0.")
         if not 1 <= slots <= 32:
             raise UsageError(f"slots must be from 1 to 32, not {slots!r}.")
         if adapter not in (None, "auto") and not os.path.isfile(os.path.expanduser(adapter)):
             raise UsageError(f'There is no adapter at {adapter}. Check the path, or use "auto" or None.')
         self.adapter = adapter
-        self.context, self._threads, self._gpu_layers = context, threads, gpu_layers
-        self._sampling, self._options = (temperature, top_p, top_k), (seed, drafts, cache_bytes)
-        self._slots, self._runners = [_Slot() for _ in range(slots)], list["Runner"]()
-        self._loading, self._choosing = threading.Lock(), threading.Lock()
+        self.context = context
+        self._threads = threads
+        self._gpu_layers = gpu_layers
+        self._options = Options(temperature, top_p, top_k, seed, drafts, cache_bytes)
+        self._slots = [_Slot() for _ in range(slots)]
+        self._runners: list[Runner] = []
+        self._loading = threading.Lock()
+        self._choosing = threading.Lock()
 
-    def _engines(self) -> tuple[list["Engine"], "Training"]:
-        from ..weights.adapters import training_of
-        from ..weights.library import fetch
-        from .backend import Backend
-        from .engine import Batcher
-        from .machine import default_threads
+    def _load_runners(self) -> "list[Runner]":
+        from .loading import load_gguf  # noqa: PLC0415 - slow: numpy, jinja2 and llguidance
 
-        threads, slots = self._threads or default_threads(), len(self._slots)
-        path = fetch(self.name)
-        training = training_of(path, self.adapter)
-        backend = Backend(path, self.context, threads, self._gpu_layers, slots, training.adapter)
-        return Batcher(backend).open(slots), training
+        return load_gguf(
+            self.name,
+            self._options,
+            adapter=self.adapter,
+            context=self.context,
+            threads=self._threads,
+            gpu_layers=self._gpu_layers,
+            slots=len(self._slots),
+        )
 
-    def _load(self, slot: int = 0) -> "Runner":
+    def runner(self, slot: int = 0) -> "Runner":
+        """What serves a slot's requests, for the tuner and for measurements. The first call loads the model."""
         with self._loading:
             if not self._runners:
-                from .decoder import Sampling
-                from .runner import Runner
-
-                engines, training = self._engines()
-                sampling = Sampling(*self._sampling)
-                self._runners = [Runner(engine, training, sampling, *self._options) for engine in engines]
+                self._runners = self._load_runners()
                 self.context = self._runners[0].engine.context
         return self._runners[slot]
 
     async def load(self) -> None:
         if not self._runners:
-            await self._slots[0].worker.call(self._load)
+            await self._slots[0].worker.call(self.runner)
 
     def _take_slot(self, messages: tuple[Message, ...]) -> int:
         """An idle one if there is any: that of this conversation, or else the one that has been idle longest."""
 
-        def rank(i: int) -> tuple[int, bool, float]:
-            slot = self._slots[i]
-            return slot.requests, not (slot.messages and messages[: len(slot.messages)] == slot.messages), slot.used
+        def rank(number: int) -> tuple[int, bool, float]:
+            slot = self._slots[number]
+            return slot.requests, not slot.holds_start_of(messages), slot.used
 
         with self._choosing:
-            slot = self._slots[number := min(range(len(self._slots)), key=rank)]
-            slot.requests, slot.messages, slot.used = slot.requests + 1, messages, time.monotonic()
+            number = min(range(len(self._slots)), key=rank)
+            slot = self._slots[number]
+            slot.requests += 1
+            slot.messages = messages
+            slot.used = time.monotonic()
         return number
 
     async def generate(self, request: Request) -> AsyncIterator[str | Notice | Reply]:
-        slot = self._slots[number := self._take_slot(request.messages)]
+        number = self._take_slot(request.messages)
+        slot = self._slots[number]
         try:
-            async with aclosing(slot.worker.stream(lambda: self._load(number).generate(request))) as items:
+            stream = slot.worker.stream(lambda: self.runner(number).generate(request))
+            async with aclosing(stream) as items:
                 async for item in items:
                     yield item
         finally:

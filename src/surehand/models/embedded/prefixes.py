@@ -16,6 +16,7 @@ from . import llama
 from .engine import Engine
 
 WORTH = 32  # tokens; fewer are read about as fast as a file
+_ABANDONED = 3600  # seconds after which a half-written file has no writer
 
 
 def folder() -> Path:
@@ -23,7 +24,8 @@ def folder() -> Path:
 
 
 def _stamp(path: Path) -> tuple[str, int, int]:
-    return str(path.resolve()), path.stat().st_size, path.stat().st_mtime_ns
+    stat = path.stat()
+    return str(path.resolve()), stat.st_size, stat.st_mtime_ns
 
 
 def _crc(path: Path) -> str:
@@ -36,9 +38,11 @@ def _crc(path: Path) -> str:
 
 class Prefixes:
     def __init__(self, engine: Engine, budget: int) -> None:
-        self._engine, self._budget = engine, budget
-        files = filter(None, [engine.path, engine.backend.adapter, llama.library_path()]) if budget else ()
-        self._identity = repr((*map(_stamp, files), engine.settings))
+        self._engine = engine
+        self._budget = budget
+        files = [engine.path, engine.backend.adapter, llama.library_path()] if budget else []
+        stamps = [_stamp(file) for file in files if file]
+        self._identity = repr((*stamps, engine.settings))
 
     def _key(self, prefix: list[int]) -> str:
         return hashlib.sha256(f"{self._identity}{self._engine.adapted}{prefix}".encode()).hexdigest()[:32]
@@ -48,21 +52,30 @@ class Prefixes:
         engine = self._engine
         if not engine.can_rewind and engine.cached != prompt[: len(engine.cached)]:
             engine.keep(0)
-        if self._budget and len(prefix) - engine.held(prefix) >= WORTH:
-            for file in folder().glob(f"{self._key(prefix)}-*.kv"):
-                with suppress(OSError):
-                    if file.stem.endswith(_crc(file)) and engine.restore(file) and engine.cached == prefix:
-                        return os.utime(file)
-                    file.unlink()
+        if not self._budget or len(prefix) - engine.held(prefix) < WORTH:
+            return
+        for file in folder().glob(f"{self._key(prefix)}-*.kv"):
+            with suppress(OSError):
+                if self._load(file, prefix):
+                    os.utime(file)  # the files that were used last are kept longest
+                    return
+                file.unlink()
+
+    def _load(self, file: Path, prefix: list[int]) -> bool:
+        if not file.stem.endswith(_crc(file)):
+            return False
+        return self._engine.restore(file) and self._engine.cached == prefix
 
     def store(self, prefix: list[int], cached: int) -> None:
         """Read `prefix` and save it, unless the engine already held most of it."""
-        if self._budget and len(prefix) - cached >= WORTH:
-            self._engine.evaluate(prefix)
-            try:
-                self._save(self._key(prefix))
-            except OSError as error:
-                logging.getLogger("surehand").warning("The tool list is not cached in %s: %s", folder(), error)
+        if not self._budget or len(prefix) - cached < WORTH:
+            return
+        self._engine.evaluate(prefix)
+        try:
+            self._save(self._key(prefix))
+            self._prune()
+        except OSError as error:
+            logging.getLogger("surehand").warning("The tool list is not cached in %s: %s", folder(), error)
 
     def _save(self, key: str) -> None:
         folder().mkdir(parents=True, exist_ok=True, mode=0o700)  # a prefix holds the instructions
@@ -73,9 +86,15 @@ class Prefixes:
             scratch.replace(folder() / f"{key}-{_crc(scratch)}.kv")
         finally:
             scratch.unlink(missing_ok=True)
+
+    def _prune(self) -> None:
+        """Keep the newest files that fit the budget."""
+        stats = {file: file.stat() for file in folder().iterdir()}
         used = 0
-        for stat, file in sorted(((f.stat(), f) for f in folder().iterdir()), key=lambda pair: -pair[0].st_mtime):
-            used += stat.st_size
-            if used > self._budget or (file.suffix == ".tmp" and stat.st_mtime < time.time() - 3600):
+        for file in sorted(stats, key=lambda file: -stats[file].st_mtime):
+            stat = stats[file]
+            is_abandoned = file.suffix == ".tmp" and stat.st_mtime < time.time() - _ABANDONED
+            if is_abandoned or used + stat.st_size > self._budget:
                 file.unlink(missing_ok=True)
-                used -= stat.st_size
+            else:
+                used += stat.st_size

@@ -1,7 +1,7 @@
 """Serve requests on a loaded engine. Runs on the model's worker thread."""
 
 import functools
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from ...core.events import Notice, Usage
 from ...core.messages import Call, Message
 from ...core.model import Reply, Request
+from ...core.tools import Tool
 from ...formats.template import CHATML, Renderer
 from ...policy.shortlist import shortlist
 from ...support.errors import ContextOverflow
@@ -16,11 +17,13 @@ from ..weights.adapters import Training
 from .checks import Checks
 from .decoder import Decoder, Sampling, softmax
 from .engine import Engine, common_prefix
+from .options import Options
 from .prefixes import Prefixes
 from .steer import Steer
 from .writer import Writer
 
 _MIN_REPLY = 64  # tokens that a prompt must leave free
+_LONGEST_TOKEN = 16  # characters on average; a longer text is refused without tokenising it
 _SLOW = 200  # tokens of tool list that take long enough to mention
 _UNASKED = (
     "Before this runs: would {} change, send or delete something that the user did not ask for? "
@@ -29,77 +32,111 @@ _UNASKED = (
 
 
 class Runner:
-    def __init__(
-        self, engine: Engine, training: Training, sampling: Sampling, seed: int | None, drafts: bool, cache_bytes: int
-    ) -> None:
+    def __init__(self, engine: Engine, training: Training, options: Options) -> None:
+        self.engine = engine
+        self._sampling = Sampling(options.temperature, options.top_p, options.top_k)
+        self._random = np.random.default_rng(options.seed)
+        self._drafts = options.drafts
+        self._prefixes = Prefixes(engine, options.cache_bytes)
+
         vocabulary = engine.vocabulary
-        self.engine, self._sampling, self._drafts = engine, sampling, drafts
-        self._random = np.random.default_rng(seed)
-        self._prefixes = Prefixes(engine, cache_bytes)
-        ends = vocabulary.text(vocabulary.bos), vocabulary.text(vocabulary.eos)
-        self.renderer = Renderer(engine.template or CHATML, vocabulary.specials, *ends).with_format(training.compact)
+        bos = vocabulary.text(vocabulary.bos)
+        eos = vocabulary.text(vocabulary.eos)
+        self.renderer = Renderer(engine.template or CHATML, vocabulary.specials, bos, eos).with_format(training.compact)
         # An adapter knows tool use, and nothing else better than the plain model, so only requests with tools get it.
         self._without_tools = self.renderer.with_format(training.compact and not training.adapter)
         self._checks = Checks(vocabulary) if training.checked else None
 
-    def _encode(self, text: str, reply: int) -> list[int]:
+    def _overflow(self, size: str) -> ContextOverflow:
+        return ContextOverflow(
+            f"The prompt has {size} and the context holds {self.engine.context:,} tokens, the reply included. "
+            "Shorten the question, offer fewer tools, or raise the context (--context)."
+        )
+
+    def _encode(self, text: str, max_tokens: int) -> list[int]:
         context = self.engine.context
-        tokens = self.engine.vocabulary.encode_prompt(text) if len(text) < 16 * context else None
-        if tokens is None or len(tokens) > context - min(_MIN_REPLY, reply):
-            size = f"{len(tokens):,} tokens" if tokens else f"{len(text):,} characters"
-            raise ContextOverflow(
-                f"The prompt has {size} and the context holds {context:,} tokens, the reply included. "
-                "Shorten the question, offer fewer tools, or raise the context (--context)."
-            )
+        if len(text) >= _LONGEST_TOKEN * context:
+            raise self._overflow(f"{len(text):,} characters")
+        tokens = self.engine.vocabulary.encode_prompt(text)
+        if len(tokens) > context - min(_MIN_REPLY, max_tokens):
+            raise self._overflow(f"{len(tokens):,} tokens")
         return tokens
 
     def _open(self, request: Request) -> Generator[Notice, None, Writer]:
         """A writer at the start of the reply."""
-        engine, vocabulary = self.engine, self.engine.vocabulary
-        engine.adapt(bool(request.tools))
+        self.engine.adapt(bool(request.tools))
         renderer = self.renderer if request.tools else self._without_tools
-        budget, describe = engine.context // 2, renderer.describe
-        messages, listed, shown = shortlist(request.messages, request.tools, budget, describe)
-        if request.must_call and request.callable and set(shown).isdisjoint(request.callable):
-            messages, listed, shown = shortlist(request.messages, request.callable, budget, describe)
+
+        budget = self.engine.context // 2
+        messages, listed, shown = shortlist(request.messages, request.tools, budget, renderer.describe)
+        needs_tool = request.must_call and request.callable
+        if needs_tool and set(shown).isdisjoint(request.callable):
+            messages, listed, shown = shortlist(request.messages, request.callable, budget, renderer.describe)
         if len(shown) < len(request.tools) and request.messages[-1].role == "user":
-            yield Notice(
-                f"The model sees {len(shown)} of the {len(request.tools)} tools: {', '.join(t.name for t in shown)}."
-            )
+            names = ", ".join(tool.name for tool in shown)
+            yield Notice(f"The model sees {len(shown)} of the {len(request.tools)} tools: {names}.")
         request = replace(request, tools=shown)
-        prompt = self._encode(renderer.render(messages, listed, request.today if listed else None), request.max_tokens)
-        prefix = vocabulary.encode_prompt(renderer.prefix(messages, listed))
-        prefix = prefix[: common_prefix(prefix, prompt[:-1])]
-        if engine.cached[: len(prefix)] == prefix:
-            prompt = prefix + vocabulary.align(prompt[len(prefix) :], engine.cached[len(prefix) :])
+
+        prefix, prompt = self._prompt(renderer, messages, listed, request)
         self._prefixes.restore(prefix, prompt)
-        cached = engine.held(prompt)
-        if len(prefix) - cached > _SLOW:
-            yield Notice(f"Reading {len(prefix) - cached} tokens of tools and instructions.")
+        cached = self.engine.held(prompt)
+        unread = len(prefix) - cached
+        if unread > _SLOW:
+            yield Notice(f"Reading {unread} tokens of tools and instructions.")
         self._prefixes.store(prefix, cached)
+        return Writer(self._decoder(request, prompt, cached), request, renderer.profile)
+
+    def _prompt(
+        self, renderer: Renderer, messages: Sequence[Message], tools: Sequence[Tool], request: Request
+    ) -> tuple[list[int], list[int]]:
+        """The tokens of the instructions and tools, and those of the whole prompt, which starts with them."""
+        vocabulary = self.engine.vocabulary
+        today = request.today if tools else None
+        prompt = self._encode(renderer.render(messages, tools, today), request.max_tokens)
+        prefix = vocabulary.encode_prompt(renderer.prefix(messages, tools))
+        size = common_prefix(prefix, prompt[:-1])
+        prefix = prefix[:size]
+        if self.engine.cached[:size] == prefix:
+            prompt = prefix + vocabulary.align(prompt[size:], self.engine.cached[size:])
+        return prefix, prompt
+
+    def _decoder(self, request: Request, prompt: list[int], cached: int) -> Decoder:
+        """A request may bring its own sampling and seed."""
         options = dict(request.sampling)
-        random = np.random.default_rng(options.pop("seed") % 2**64) if "seed" in options else self._random
+        random = self._random
+        if "seed" in options:
+            random = np.random.default_rng(options.pop("seed") % 2**64)
         sampling = replace(self._sampling, **options)
-        decoder = Decoder(engine, prompt, cached, request.max_tokens, sampling, random, self._drafts)
-        return Writer(decoder, request, renderer.profile)
+        return Decoder(self.engine, prompt, cached, request.max_tokens, sampling, random, self._drafts)
+
+    def _open_quietly(self, request: Request) -> Writer:
+        opening = self._open(request)
+        while True:
+            try:
+                next(opening)
+            except StopIteration as opened:
+                return opened.value
 
     def _ask(self, request: Request, call: Call) -> float:
         """The doubt of a model that was not trained on the checks."""
-        messages = (*request.messages, Message("assistant", "", (call,)), Message("note", _UNASKED.format(call.name)))
-        opening = self._open(replace(request, messages=messages, max_tokens=1))
+        proposal = Message("assistant", "", (call,))
+        question = Message("note", _UNASKED.format(call.name))
         try:
-            while True:
-                next(opening)
-        except StopIteration as opened:
-            logits = opened.value.decoder.logits()
+            writer = self._open_quietly(
+                replace(request, messages=(*request.messages, proposal, question), max_tokens=1)
+            )
         except ContextOverflow:
             return 1.0
-        yes, no = (self.engine.vocabulary.encode_after(word)[0] for word in ("Yes", "No"))
-        return round(float(softmax(logits[[yes, no]])[0]), 3)
+        yes = self.engine.vocabulary.encode_after("Yes")[0]
+        no = self.engine.vocabulary.encode_after("No")[0]
+        chances = softmax(writer.decoder.logits()[[yes, no]])
+        return round(float(chances[0]), 3)
 
     def generate(self, request: Request) -> Iterator[str | Notice | Reply]:
         with self.engine.active():
             writer = yield from self._open(request)
-            reply = yield from Steer(writer, self._checks, functools.partial(self._ask, request)).reply()
+            steer = Steer(writer, self._checks, functools.partial(self._ask, request))
+            reply = yield from steer.reply()
         decoder = writer.decoder
-        yield replace(reply, usage=Usage(len(decoder.prompt), decoder.cached, max(1, len(decoder.tokens))))
+        usage = Usage(len(decoder.prompt), decoder.cached, max(1, len(decoder.tokens)))
+        yield replace(reply, usage=usage)

@@ -21,8 +21,11 @@ Doubt = Callable[[Call], float]
 class Steer:
     def __init__(self, writer: Writer, checks: Checks | None, ask: Doubt) -> None:
         """A model that was not trained on `checks` is asked about its calls in plain words, through `ask`."""
-        self._writer, self._request, self._profile = writer, writer.request, writer.profile
-        self._checks, self._ask = checks, ask
+        self._writer = writer
+        self._request = writer.request
+        self._profile = writer.profile
+        self._checks = checks
+        self._ask = ask
         self._text = ""
 
     def reply(self) -> Generator[str, None, Reply]:
@@ -40,7 +43,8 @@ class Steer:
             return Reply(self._text, cut=True)
 
     def _calls_or_answer(self) -> Generator[str, None, Reply]:
-        writer, may_call = self._writer, bool(self._request.callable)
+        writer = self._writer
+        may_call = bool(self._request.callable)
         if self._profile.compact and self._request.tools:
             writer.note()
         if may_call and (self._request.must_call or writer.starts_call()):
@@ -53,10 +57,13 @@ class Steer:
                 held = held[len(ready) :]
                 self._text += ready
                 yield ready
-        return Reply(self._text, self._calls()) if writer.calling else self._answer()
+        if writer.calling:
+            return Reply(self._text, self._calls())
+        return self._answer()
 
     def _calls(self) -> tuple[Call, ...]:
-        writer, calls = self._writer, list[Call]()
+        writer = self._writer
+        calls: list[Call] = []
         while True:
             start = len(writer.decoder.tokens)
             tool = writer.name(self._request.callable)
@@ -71,8 +78,13 @@ class Steer:
                 break
         if self._checks:
             return tuple(calls)
-        checked = {tool.name for tool in self._request.tools if self._is_checked(tool)}
-        return tuple(replace(call, doubt=self._ask(call)) if call.name in checked else call for call in calls)
+        return tuple(self._with_asked_doubt(call) for call in calls)
+
+    def _with_asked_doubt(self, call: Call) -> Call:
+        """Asking takes a prompt of its own, so it must wait until all calls are written."""
+        if any(tool.name == call.name and self._is_checked(tool) for tool in self._request.tools):
+            return replace(call, doubt=self._ask(call))
+        return call
 
     def _is_checked(self, tool: Tool) -> bool:
         return self._request.checked and tool.effects != "read" and tool.approval is None
@@ -85,10 +97,13 @@ class Steer:
         is_change = chances["yes"] + chances["no"]
         asked_for = chances["yes"] / max(is_change, 1e-9)
         unsure = 1 - asked_for * self._writer.certainty(start)
-        return round(unsure if tool.effects else is_change * unsure, 3)
+        if tool.effects:  # the tool says itself that it changes something
+            return round(unsure, 3)
+        return round(is_change * unsure, 3)
 
     def _answer(self) -> Reply:
-        if not (self._checks and self._request.checked and self._request.tools):
+        is_checked = self._request.checked and self._request.tools
+        if not (self._checks and is_checked):
             return Reply(self._text)
         chances = self._checks.answer.ask(self._writer.decoder)
         if chances.pop("false", 0.0) >= FALSE:

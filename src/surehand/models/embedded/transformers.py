@@ -6,8 +6,7 @@ from typing import TYPE_CHECKING, Any
 from .model import EmbeddedModel
 
 if TYPE_CHECKING:
-    from ..weights.adapters import Training
-    from .engine import Engine
+    from .runner import Runner
 
 
 class TransformersModel(EmbeddedModel):
@@ -23,12 +22,20 @@ class TransformersModel(EmbeddedModel):
         **options: Any,
     ) -> None:
         super().__init__(cache_bytes=0, slots=1, **options)
-        self.name, self._loading_options = os.fspath(name), (device, dtype, trust_remote_code)
+        self.name = os.fspath(name)
+        self._device = device
+        self._dtype = dtype
+        self._trusted = trust_remote_code
 
-    def _engines(self) -> tuple[list["Engine"], "Training"]:
-        from ..weights.adapters import Training
-        from .engine import Batcher
-        from .torch_backend import TorchBackend
+    def _load_runners(self) -> "list[Runner]":
+        from .loading import load_checkpoint  # noqa: PLC0415 - slow: numpy, jinja2 and llguidance
 
-        backend: Any = TorchBackend(self.name or "", self.context, self._threads, *self._loading_options)
-        return Batcher(backend).open(1), Training()
+        return load_checkpoint(
+            self.name or "",
+            self._options,
+            context=self.context,
+            threads=self._threads,
+            device=self._device,
+            dtype=self._dtype,
+            trusted=self._trusted,
+        )

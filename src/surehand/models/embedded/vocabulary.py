@@ -11,7 +11,12 @@ from llguidance import LLMatcher, LLTokenizer
 from ...formats.template import SPLIT
 from .llama import library
 
-UNUSABLE, CONTROL, ADDED = 1 | 2, 8, 16  # llama_token_attr
+# Kinds of token, as in `llama_token_attr`.
+UNUSABLE = 1 | 2
+CONTROL = 8
+ADDED = 16
+
+SPECIAL_MARK = b"\xff"  # llguidance knows a special token by this first byte
 _TAGS = (
     *("<tool_call>", "</tool_call>", "<tool_response>", "</tool_response>", "<think>", "</think>"),
     *("<|action_start|>", "<|action_end|>", "<|plugin|>", "<|interpreter|>"),
@@ -20,20 +25,29 @@ _TAGS = (
 
 class Vocabulary(ABC):
     def __init__(self, pieces: list[bytes], kinds: list[int], bos: int, eos: int, adds_bos: bool) -> None:
-        self.pieces, self.size, self.bos, self.eos, self._adds_bos = pieces, len(pieces), bos, eos, adds_bos
+        self.pieces = pieces
+        self.size = len(pieces)
+        self.bos = bos
+        self.eos = eos
+        self._adds_bos = adds_bos
         self.specials: dict[str, int] = {}
         self.prose = np.ones(self.size, bool)
         """The tokens that an answer may hold."""
         for token, kind in enumerate(kinds):
-            if kind & (UNUSABLE | CONTROL | ADDED):
-                text = pieces[token].decode(errors="replace")
-                self.prose[token] = kind & ADDED and text not in _TAGS
-                if kind & CONTROL or text.startswith("<"):
-                    self.specials[text] = token
+            if not kind & (UNUSABLE | CONTROL | ADDED):
+                continue
+            text = self.text(token)
+            self.prose[token] = bool(kind & ADDED) and text not in _TAGS
+            if kind & CONTROL or text.startswith("<"):
+                self.specials[text] = token
         self.ends = {eos, *filter(self._ends_reply, self.specials.values())}
         self.prose[list(self.ends)] = True
-        self._marked = set(self.specials.values())
-        guide = self._guide([b"\xff" + piece if t in self._marked else piece for t, piece in enumerate(pieces)])
+
+        self._special_tokens = set(self.specials.values())
+        marked = list(pieces)
+        for token in self._special_tokens:
+            marked[token] = SPECIAL_MARK + pieces[token]
+        guide = self._guide(marked)
         self._compile = functools.lru_cache(maxsize=64)(functools.partial(LLMatcher, guide, log_level=0))
 
     @abstractmethod
@@ -53,7 +67,9 @@ class Vocabulary(ABC):
         return self._compile(grammar).deep_copy()
 
     def text(self, token: int) -> str:
-        return self.pieces[token].decode(errors="replace") if token >= 0 else ""
+        if token < 0:  # the model has no such token
+            return ""
+        return self.pieces[token].decode(errors="replace")
 
     def join(self, tokens: Sequence[int]) -> bytes:
         return b"".join(map(self.pieces.__getitem__, tokens))
@@ -70,36 +86,60 @@ class Vocabulary(ABC):
 
     def encode_prompt(self, text: str) -> list[int]:
         tokens = self.encode(text)
-        return [self.bos, *tokens] if self._adds_bos and tokens[:1] != [self.bos] else tokens
+        if self._adds_bos and tokens[:1] != [self.bos]:
+            return [self.bos, *tokens]
+        return tokens
 
     def align(self, tokens: list[int], cached: Sequence[int]) -> list[int]:
         """`tokens`, but split as in `cached` wherever the model wrote the same text in other pieces."""
         i = j = 0
         while i < len(tokens) and j < len(cached):
-            ours, theirs, a, b = self.pieces[tokens[i]], self.pieces[cached[j]], i + 1, j + 1
-            if tokens[i] != cached[j]:
-                while ours != theirs and a < len(tokens) and b < len(cached):
-                    if theirs.startswith(ours):
-                        ours, a = ours + self.pieces[tokens[a]], a + 1
-                    elif ours.startswith(theirs):
-                        theirs, b = theirs + self.pieces[cached[b]], b + 1
-                    else:
-                        break
-                if ours != theirs or not self._marked.isdisjoint([*tokens[i:a], *cached[j:b]]):
-                    break
-            i, j = a, b
+            if tokens[i] == cached[j]:
+                i += 1
+                j += 1
+            elif ends := self._rejoin(tokens, i, cached, j):
+                i, j = ends
+            else:
+                break
         return [*cached[:j], *tokens[i:]]
+
+    def _rejoin(self, tokens: list[int], i: int, cached: Sequence[int], j: int) -> tuple[int, int] | None:
+        """Where two splits that part at `i` and `j` have spelled the same text again, if they do."""
+        ours = self.pieces[tokens[i]]
+        theirs = self.pieces[cached[j]]
+        our_end = i + 1
+        their_end = j + 1
+        while ours != theirs:
+            if our_end == len(tokens) or their_end == len(cached):
+                return None
+            if theirs.startswith(ours):
+                ours += self.pieces[tokens[our_end]]
+                our_end += 1
+            elif ours.startswith(theirs):
+                theirs += self.pieces[cached[their_end]]
+                their_end += 1
+            else:
+                return None
+        # A special token and its spelling in plain pieces mean different things.
+        if not self._special_tokens.isdisjoint([*tokens[i:our_end], *cached[j:their_end]]):
+            return None
+        return our_end, their_end
 
 
 class LlamaVocabulary(Vocabulary):
     def __init__(self, handle: int) -> None:
-        lib, self._handle, buffer = library(), handle, c.create_string_buffer(4096)
-        tokens = range(lib.llama_vocab_n_tokens(handle))
-        lengths = (lib.llama_token_to_piece(handle, token, buffer, len(buffer), 0, True) for token in tokens)
-        pieces = [c.string_at(buffer, max(0, length)) for length in lengths]
-        kinds = [lib.llama_vocab_get_attr(handle, token) for token in tokens]
-        ends = lib.llama_vocab_bos(handle), lib.llama_vocab_eos(handle)
-        super().__init__(pieces, kinds, *ends, lib.llama_vocab_get_add_bos(handle))
+        self._handle = handle
+        lib = library()
+        buffer = c.create_string_buffer(4096)
+        pieces: list[bytes] = []
+        kinds: list[int] = []
+        for token in range(lib.llama_vocab_n_tokens(handle)):
+            length = lib.llama_token_to_piece(handle, token, buffer, len(buffer), 0, True)
+            pieces.append(c.string_at(buffer, max(0, length)))
+            kinds.append(lib.llama_vocab_get_attr(handle, token))
+        bos = lib.llama_vocab_bos(handle)
+        eos = lib.llama_vocab_eos(handle)
+        super().__init__(pieces, kinds, bos, eos, lib.llama_vocab_get_add_bos(handle))
 
     def _ends_reply(self, token: int) -> bool:
         return library().llama_vocab_is_eog(self._handle, token)
@@ -116,4 +156,5 @@ class LlamaVocabulary(Vocabulary):
     def _tokenize(self, text: str) -> list[int]:
         data = text.encode(errors="replace")
         buffer = (c.c_int32 * (len(data) + 2))()
-        return buffer[: library().llama_tokenize(self._handle, data, len(data), buffer, len(buffer), False, True)]
+        count = library().llama_tokenize(self._handle, data, len(data), buffer, len(buffer), False, True)
+        return buffer[:count]

@@ -4,10 +4,11 @@ import codecs
 import functools
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from llguidance import LLMatcher
+from numpy.typing import NDArray
 
 from ...core.messages import Call, current_turn, files_of
 from ...core.model import Request
@@ -18,12 +19,12 @@ from ...formats.profiles import Interpreter, Profile
 from ...support.errors import ModelError
 from ...support.schema import Schema
 from .decoder import Cut, Decoder, Draft, softmax
-from .drafts import Sources, likely_tool
+from .drafts import Drafts, draft_head, likely_tool
 
-_OPEN_VALUE = re.compile(r'(?:[:,] |\[)(")((?:[^"\\]|\\.)+)$|: (-?[\d.]+)$')
 _IN_FREE_TEXT = re.compile(rb'(?:[:,] |\[)"(?:[^"\\]|\\.)*[ \x80-\xff](?:[^"\\]|\\.)*$')
 _LOOK_BACK = 4096  # bytes
 _MAX_NOTE = 40  # tokens
+_ATTEMPTS = 3  # each under a looser grammar, as `json_rules` gives them
 
 
 @functools.lru_cache(maxsize=1024)
@@ -40,10 +41,12 @@ class _TooHard(Exception):
 
 class Writer:
     def __init__(self, decoder: Decoder, request: Request, profile: Profile) -> None:
-        self.decoder, self.request, self.profile = decoder, request, profile
+        self.decoder = decoder
+        self.request = request
+        self.profile = profile
         self._vocabulary = vocabulary = decoder.engine.vocabulary
-        self._sources = Sources(request.messages)
-        self._head = functools.cache(lambda tool: vocabulary.encode_after(self._start_of(tool)))
+        self._drafts = Drafts(vocabulary, request.messages)
+        self._heads: dict[Tool, list[int]] = {}
         self.opening = vocabulary.encode_after(profile.head("x"))[0]
         """The token that starts a call."""
         self.sureness = 1.0
@@ -55,12 +58,18 @@ class Writer:
     def _interpreter(self, tool: Tool) -> Interpreter | None:
         return self.profile.interprets(tool.name, tool.parameters.get("properties", ()))
 
-    def _start_of(self, tool: Tool) -> str:
-        return interpreter.opening if (interpreter := self._interpreter(tool)) else self.profile.head(tool.name)
+    def _head(self, tool: Tool) -> list[int]:
+        """The tokens of a call up to its arguments."""
+        if tool not in self._heads:
+            interpreter = self._interpreter(tool)
+            text = interpreter.opening if interpreter else self.profile.head(tool.name)
+            self._heads[tool] = self._vocabulary.encode_after(text)
+        return self._heads[tool]
 
     def note(self) -> str:
         """The line that the model may write to itself before its step. It never joins the conversation."""
-        vocabulary, decoder = self._vocabulary, self.decoder
+        vocabulary = self._vocabulary
+        decoder = self.decoder
         mark = vocabulary.encode_after(NOTE)
         if self._first_token(mark[0]) != mark[0]:
             return ""
@@ -96,163 +105,164 @@ class Writer:
 
     def name(self, tools: Sequence[Tool]) -> Tool:
         """Write a call up to its arguments."""
-        return tools[self._one_of([self._head(tool) for tool in tools])]
+        heads = [self._head(tool) for tool in tools]
+        return tools[self._one_of(heads)]
 
     def _one_of(self, texts: Sequence[list[int]]) -> int:
         """Write one of the texts, and return its index. The model is asked only where they part ways."""
-        left, depth = list(range(len(texts))), 0
+        left = list(range(len(texts)))
+        depth = 0
         while len(left) > 1:
             options = list(dict.fromkeys(texts[i][depth] for i in left))
-            token = options[0] if len(options) == 1 else self.decoder.pick(options)
-            if len(options) > 1:
-                self.sureness = min(self.sureness, self.decoder.chances[len(self.decoder.tokens)])
+            token = self._decide(options)
             self.decoder.push([token])
-            left, depth = [i for i in left if texts[i][depth] == token], depth + 1
+            left = [i for i in left if texts[i][depth] == token]
+            depth += 1
         self.decoder.push(texts[left[0]][depth:])
         return left[0]
 
+    def _decide(self, options: list[int]) -> int:
+        if len(options) == 1:
+            return options[0]
+        token = self.decoder.pick(options)
+        self.sureness = min(self.sureness, self.decoder.chances[len(self.decoder.tokens)])
+        return token
+
     def arguments(self, tool: Tool) -> Call:
-        start = len(self.decoder.tokens)
-        for attempt in range(3):
-            try:
-                text = self._constrained(self._matcher(tool, attempt), self.profile.tail)
-                if self._interpreter(tool):
-                    return Call(tool.name, {"code": text.rpartition("```")[0].removesuffix("\n")})
-                return Call(tool.name, json.JSONDecoder().raw_decode(text.lstrip())[0])
-            except _TooHard:
-                self.decoder.rewind(start)
-        raise Cut
+        text = self._constrained(functools.partial(self._matcher, tool), self.profile.tail, len(self.decoder.tokens))
+        if self._interpreter(tool):
+            code = text.rpartition("```")[0].removesuffix("\n")
+            return Call(tool.name, {"code": code})
+        arguments, _ = json.JSONDecoder().raw_decode(text.lstrip())
+        return Call(tool.name, arguments)
 
     def certainty(self, start: int) -> float:
-        """The chance of the least likely choice since token `start`. Free text has many right wordings, so a choice
-        after the first word of a string does not count."""
-        least, written = 1.0, b""
+        """The chance of the least likely choice since token `start`.
+
+        Free text has many right wordings, so a choice after the first word of a string does not count.
+        """
+        least = 1.0
+        written = b""
         for position, token in enumerate(self.decoder.tokens[start:], start):
-            if not _IN_FREE_TEXT.search(written + self._vocabulary.pieces[token][:1]):
+            piece = self._vocabulary.pieces[token]
+            if not _IN_FREE_TEXT.search(written + piece[:1]):
                 least = min(least, self.decoder.chances.get(position, 1.0))
-            written = written[-_LOOK_BACK:] + self._vocabulary.pieces[token]
+            written = written[-_LOOK_BACK:] + piece
         return least
 
     def data(self, schema: Schema) -> str:
-        for attempt in range(3):
-            try:
-                grammar = _grammar(json.dumps(schema), "", "", attempt)
-                return self._constrained(self._compile(grammar), "")
-            except _TooHard:
-                self.decoder.rewind(0)
-        raise Cut
+        """A whole reply of JSON."""
+        return self._constrained(functools.partial(self._json_matcher, schema, "", ""), "", 0)
 
     def prose(self, may_call: bool) -> Iterator[str]:
         """Free text, up to the reply's end or the start of a call. Pieces hold whole characters."""
-        vocabulary, decoder = self._vocabulary, self.decoder
+        vocabulary = self._vocabulary
+        decoder = self.decoder
         utf8 = codecs.getincrementaldecoder("utf-8")("ignore")
         written = utf8.decode(vocabulary.join(decoder.tokens[self._noted :]))
         while True:
             allowed = vocabulary.prose.copy()
-            if not written.strip():
+            if not written.strip():  # an answer must say something
                 allowed[[self.opening, *vocabulary.ends]] = False
             elif may_call:
                 allowed[self.opening] = True
-            token = decoder.pick(allowed, lambda: self._chosen(self._sources.prose(written))[:7])  # noqa: B023
+            token = decoder.pick(allowed, functools.partial(self._drafts.prose, written))
+            # Where a call opens with an ordinary token, that token in mid-answer is only text.
             self.calling = token == self.opening and not vocabulary.prose[token]
             if self.calling or token in vocabulary.ends:
                 return
             decoder.push([token])
-            written += (piece := utf8.decode(vocabulary.pieces[token]))
+            piece = utf8.decode(vocabulary.pieces[token])
+            written += piece
             yield piece
-
-    def _compile(self, grammar: str | None) -> LLMatcher:
-        if grammar is None:
-            raise _TooHard
-        return self._vocabulary.matcher(grammar)
-
-    def _matcher(self, tool: Tool, attempt: int = 0) -> LLMatcher:
-        if interpreter := self._interpreter(tool):
-            return self._compile(f"start: /[^`]+/ {literal(interpreter.closing.lstrip(), self._vocabulary.specials)}")
-        gap, closing = (literal(text, self._vocabulary.specials) for text in (self.profile.gap, self.profile.tail))
-        schema = with_files(tool.parameters, files_of(self.request.messages)) if tool.media else tool.parameters
-        return self._compile(_grammar(json.dumps(schema), gap, closing, attempt))
 
     def syntax(self, grammar: str) -> Iterator[str]:
         """Text under a strategy's grammar. Pieces hold whole characters."""
-        utf8, matcher = codecs.getincrementaldecoder("utf-8")("ignore"), self._compile(grammar)
+        matcher = self._vocabulary.matcher(grammar)
         if matcher.is_error():
             raise ModelError(f"The strategy's grammar is not valid: {matcher.get_error()[:300]}")
+        utf8 = codecs.getincrementaldecoder("utf-8")("ignore")
         try:
             for tokens in self._guided(matcher, ""):
                 yield utf8.decode(self._vocabulary.join(tokens))
         except _TooHard:
             raise Cut from None
 
-    def _constrained(self, matcher: LLMatcher, closing: str) -> str:
-        tokens = [token for step in self._guided(matcher, closing) for token in step]
+    def _matcher(self, tool: Tool, attempt: int = 0) -> LLMatcher:
+        """For a call's arguments, and the text that closes the call."""
+        specials = self._vocabulary.specials
+        if interpreter := self._interpreter(tool):
+            closing = literal(interpreter.closing.lstrip(), specials)
+            return self._vocabulary.matcher(f"start: /[^`]+/ {closing}")
+        schema = tool.parameters
+        if tool.media:
+            schema = with_files(schema, files_of(self.request.messages))
+        gap = literal(self.profile.gap, specials)
+        closing = literal(self.profile.tail, specials)
+        return self._json_matcher(schema, gap, closing, attempt)
+
+    def _json_matcher(self, schema: Schema, before: str, after: str, attempt: int) -> LLMatcher:
+        grammar = _grammar(json.dumps(schema), before, after, attempt)
+        if grammar is None:
+            raise _TooHard
+        return self._vocabulary.matcher(grammar)
+
+    def _constrained(self, matcher_for: Callable[[int], LLMatcher], closing: str, start: int) -> str:
+        """Write under the strictest grammar that llguidance can follow. Each attempt begins at token `start`."""
+        for attempt in range(_ATTEMPTS):
+            try:
+                steps = list(self._guided(matcher_for(attempt), closing))
+            except _TooHard:
+                self.decoder.rewind(start)
+            else:
+                return self._text([token for step in steps for token in step])
+        raise Cut
+
+    def _text(self, tokens: Sequence[int]) -> str:
         return self._vocabulary.join(tokens).decode(errors="ignore")
 
     def _guided(self, matcher: LLMatcher, closing: str) -> Iterator[list[int]]:
-        decoder, vocabulary, start = self.decoder, self._vocabulary, len(self.decoder.tokens)
+        """Write until the grammar ends. The model is asked only where the grammar leaves a choice."""
+        decoder = self.decoder
+        start = len(decoder.tokens)
 
-        def written() -> str:
-            return vocabulary.join(decoder.tokens[start:]).decode(errors="ignore")
+        def draft() -> Draft:
+            return self._drafts.json(matcher, self._text(decoder.tokens[start:]), closing)
 
         while not matcher.is_stopped():
             tokens = matcher.compute_ff_tokens()
             if not tokens:
-                bits = np.unpackbits(np.frombuffer(matcher.compute_bitmask(), np.uint8), bitorder="little")
-                allowed = bits[: vocabulary.size].view(bool)
-                if matcher.is_stopped():
+                allowed = self._mask(matcher)
+                if matcher.is_stopped():  # computing a mask can stop it
                     break
-                if np.count_nonzero(allowed) == 1:
-                    tokens = [int(allowed.argmax())]
-                else:
-                    tokens = [decoder.pick(allowed, lambda: self._draft_json(matcher, written(), closing))]
-                if tokens[0] in vocabulary.ends:
+                is_forced = np.count_nonzero(allowed) == 1
+                token = int(allowed.argmax()) if is_forced else decoder.pick(allowed, draft)
+                if token in self._vocabulary.ends:
                     break
+                tokens = [token]
             matcher.consume_tokens(tokens)
             decoder.push(tokens)
             yield tokens
         if matcher.is_error():
             raise _TooHard
 
-    def _chosen(self, text: str) -> Draft:
-        return [(token, True) for token in self._vocabulary.encode_after(text)]
-
-    def _draft_json(self, matcher: LLMatcher, written: str, closing: str) -> Draft:
-        """The rest of a copied value and what closes it, or else the text that the grammar forces."""
-        guesses = [matcher.compute_ff_bytes().partition(b"\xff")[0].decode(errors="ignore")]
-        if not guesses[0] and (value := _OPEN_VALUE.search(written)):
-            rest, ends = self._sources.value(value[2] or value[3])
-            quote = value[1] or ""
-            guesses = [f"{rest}{quote}}}{closing}", f"{rest}{quote},", rest] if ends else [rest]
-        for guess in guesses:
-            tokens = self._vocabulary.encode_after(guess)
-            if matcher.validate_tokens(tokens) == len(tokens):
-                return self._follow(matcher.deep_copy(), tokens)
-        return []
-
-    def _follow(self, matcher: LLMatcher, tokens: list[int]) -> Draft:
-        """`tokens` and the forced text behind them, marking where the model has a choice."""
-        draft: Draft = []
-        while not matcher.is_stopped():
-            forced = matcher.compute_ff_tokens()
-            step = forced or tokens[len(draft) : len(draft) + 1]
-            if not step:  # the last forced bytes could merge with what follows, so they are a choice
-                step = self._vocabulary.encode_after(
-                    matcher.compute_ff_bytes().partition(b"\xff")[0].decode(errors="ignore")
-                )[:1]
-            if not step or not matcher.consume_tokens(step):
-                break
-            draft += [(token, not forced) for token in step]
-        return draft
+    def _mask(self, matcher: LLMatcher) -> NDArray[np.bool_]:
+        packed = np.frombuffer(matcher.compute_bitmask(), np.uint8)
+        bits = np.unpackbits(packed, bitorder="little")
+        return bits[: self._vocabulary.size].view(bool)
 
     def _draft_call(self) -> Draft:
         """A question is mostly followed by a call, and its words often tell which."""
-        turn, tools = current_turn(self.request.messages), self.request.callable
-        if len(turn) > 1 or self.decoder.tokens or not (tool := likely_tool(turn[0].text, tools)):
+        turn = current_turn(self.request.messages)
+        if len(turn) > 1 or self.decoder.tokens:
             return []
-        head = self._head(tool)
+        tools = self.request.callable
+        tool = likely_tool(turn[0].text, tools)
+        if not tool:
+            return []
         others = [self._head(other) for other in tools if other is not tool]
-        draft = [(t, i == 0 or any(o[:i] == head[:i] and o[i] != t for o in others)) for i, t in enumerate(head)]
+        draft = draft_head(self._head(tool), others)
         try:
-            return draft + self._follow(self._matcher(tool), [])
+            return draft + self._drafts.follow(self._matcher(tool), [])
         except _TooHard:
             return draft
