@@ -10,7 +10,12 @@ from ...support.errors import UsageError
 from ..embedded.header import read_header
 
 SHIPPED = Path(__file__).with_name("general")
-BASE, FORMAT, CHECKED = "surehand.base", "surehand.format", "surehand.checked"  # keys in a GGUF file
+
+# Our keys in a GGUF file.
+BASE = "surehand.base"
+FORMAT = "surehand.format"
+CHECKED = "surehand.checked"
+
 TUNED = "merged"  # the `general.name` of what `surehand tune` exports
 _NORMS = ("blk.0.attn_norm.weight", "blk.1.ffn_norm.weight", "output_norm.weight")
 
@@ -32,29 +37,43 @@ def fingerprint(gguf: Path) -> str:
     return hashlib.sha256(repr(header).encode()).hexdigest()[:16]
 
 
+def _value(file: Path, key: str) -> str | bytes | None:
+    return read_header(file, (key,)).get(key)
+
+
 def _training(file: Path, adapter: Path | None) -> Training:
     values = read_header(file, (FORMAT, CHECKED))
-    if values.get(FORMAT, str(compact.VERSION)) != str(compact.VERSION):
+    if FORMAT in values and values[FORMAT] != str(compact.VERSION):
         raise UsageError(f"{file} was trained by a newer Surehand, on another prompt format. Upgrade Surehand.")
-    return Training(adapter, FORMAT in values, CHECKED in values)
+    return Training(adapter, compact=FORMAT in values, checked=CHECKED in values)
 
 
 def _shipped_for(gguf: Path) -> Path | None:
-    if read_header(gguf, ("general.name",)).get("general.name") == TUNED:  # it has its base's norms
+    if _value(gguf, "general.name") == TUNED:  # it has its base's norms
         return None
     own = fingerprint(gguf)
-    return next((file for file in sorted(SHIPPED.glob("*.gguf")) if read_header(file, (BASE,)).get(BASE) == own), None)
+    for adapter in sorted(SHIPPED.glob("*.gguf")):
+        if _value(adapter, BASE) == own:
+            return adapter
+    return None
+
+
+def _check_adapter(adapter: Path, gguf: Path) -> None:
+    """An adapter that does not name its base is taken on trust."""
+    values = read_header(adapter, ("general.type", BASE))
+    if values.get("general.type") != "adapter":
+        raise UsageError(f"{adapter} is no adapter in GGUF format. Name one that `surehand tune --general` made.")
+    if BASE in values and values[BASE] != fingerprint(gguf):
+        raise UsageError(f"{adapter} was trained on other weights than {gguf}. Name the model that it is for.")
 
 
 def training_of(gguf: Path, choice: Choice) -> Training:
     """`choice` is "auto", an adapter's file, or None for the plain model."""
-    if choice is None or choice == "auto":
-        adapter = _shipped_for(gguf) if choice else None
-        return _training(adapter or gguf, adapter)
+    if choice is None:
+        return _training(gguf, None)
+    if choice == "auto":
+        shipped = _shipped_for(gguf)
+        return _training(shipped or gguf, shipped)
     adapter = Path(choice).expanduser()
-    values = read_header(adapter, ("general.type", BASE))
-    if values.get("general.type") != "adapter":
-        raise UsageError(f"{adapter} is no adapter in GGUF format. Name one that `surehand tune --general` made.")
-    if values.get(BASE, own := fingerprint(gguf)) != own:
-        raise UsageError(f"{adapter} was trained on other weights than {gguf}. Name the model that it is for.")
+    _check_adapter(adapter, gguf)
     return _training(adapter, adapter)

@@ -1,4 +1,4 @@
-"""What GGUF needs to know about each family of checkpoints: metadata and vocabulary."""
+"""What GGUF needs to know about each family of checkpoints, from their `config.json`."""
 
 import json
 from dataclasses import dataclass
@@ -37,8 +37,9 @@ def read_json(path: Path) -> Any:
 
 def family_of(config: dict[str, Any]) -> Family:
     kind = config.get("model_type")
-    dense = not config.get("num_local_experts") and "mamba" not in (config.get("layer_types") or ())
-    if kind not in _FAMILIES or not dense:
+    has_experts = config.get("num_local_experts")
+    has_mamba = "mamba" in (config.get("layer_types") or ())
+    if kind not in _FAMILIES or has_experts or has_mamba:
         raise ModelError(
             f"Cannot convert this {kind!r} checkpoint: only dense Llama, SmolLM3, Granite, Qwen2 and Qwen3 "
             "convert. Use a GGUF file of the model."
@@ -51,6 +52,7 @@ def head_size(config: dict[str, Any]) -> int:
 
 
 def _rope(config: dict[str, Any]) -> dict[str, Any]:
+    """The settings of the rotary positions, under whichever names the checkpoint has them."""
     rope = {"rope_theta": config.get("rope_theta", 10000.0)}
     rope |= config.get("rope_parameters") or config.get("rope_scaling") or {}
     return {"rope_type": rope.get("type", "default")} | rope
@@ -86,54 +88,11 @@ def write_shape(writer: Any, config: dict[str, Any]) -> None:
 
 def rope_factors(config: dict[str, Any]) -> NDArray[np.float32] | None:
     """Llama 3 slows each rotation by its own factor, which GGUF stores as a tensor."""
-    rope, size = _rope(config), head_size(config)
+    rope = _rope(config)
     if rope["rope_type"] != "llama3":
         return None
-    turns = rope["original_max_position_embeddings"] / (
-        2 * np.pi * rope["rope_theta"] ** (np.arange(0, size, 2) / size)
-    )
+    size = head_size(config)
+    wavelengths = 2 * np.pi * rope["rope_theta"] ** (np.arange(0, size, 2) / size)
+    turns = rope["original_max_position_embeddings"] / wavelengths
     kept = np.clip((turns - rope["low_freq_factor"]) / (rope["high_freq_factor"] - rope["low_freq_factor"]), 0, 1)
     return (1 / ((1 - kept) / rope["factor"] + kept)).astype(np.float32)
-
-
-def _pre_tokenizer(tokenizer: dict[str, Any]) -> str:
-    """llama.cpp's name for the way that text is split before merging."""
-    rules = json.dumps(tokenizer["pre_tokenizer"])
-    if "{1,3}" in rules:
-        return "llama-bpe" if tokenizer["model"].get("ignore_merges") else "dbrx"
-    if "Regex" in rules:
-        return "qwen2"
-    return "smollm" if "Digits" in rules else "gpt-2"
-
-
-def write_vocabulary(writer: Any, folder: Path, config: dict[str, Any]) -> None:
-    tokenizer, settings = read_json(folder / "tokenizer.json"), read_json(folder / "tokenizer_config.json")
-    model, kinds = tokenizer["model"], gguf.TokenType
-    if model.get("type") != "BPE":
-        raise ModelError(f"Cannot convert the {model.get('type')} tokenizer in {folder}. Use a GGUF file.")
-    tokens = [f"[PAD{i}]" for i in range(config["vocab_size"])]
-    types = [kinds.UNUSED] * len(tokens)
-    pieces = bool(model.get("byte_fallback"))  # SentencePiece, as in Llama 2
-    for text, i in model["vocab"].items():
-        byte = pieces and len(text) == 6 and text.startswith("<0x")
-        tokens[i], types[i] = text, kinds.BYTE if byte else kinds.NORMAL
-    for added in tokenizer["added_tokens"]:
-        if (i := added["id"]) < len(tokens):
-            control = added["special"] or added["content"].startswith("<|")
-            tokens[i], types[i] = added["content"], kinds.CONTROL if control else kinds.USER_DEFINED
-    writer.add_tokenizer_model("llama" if pieces else "gpt2")
-    writer.add_token_list(tokens)
-    writer.add_token_types([int(kind) for kind in types])
-    if pieces:
-        writer.add_token_scores([-float(i) for i in range(len(tokens))])  # ids follow the order of merges
-    else:
-        writer.add_tokenizer_pre(_pre_tokenizer(tokenizer))
-        writer.add_token_merges([m if isinstance(m, str) else " ".join(m) for m in model["merges"]])
-    for role, add in (("bos", writer.add_bos_token_id), ("eos", writer.add_eos_token_id)):
-        token = settings.get(f"{role}_token")
-        if text := token["content"] if isinstance(token, dict) else token:
-            add(tokens.index(text))
-    writer.add_add_bos_token(bool(settings.get("add_bos_token")))
-    file = folder / "chat_template.jinja"
-    if template := file.read_text("utf-8-sig") if file.exists() else settings.get("chat_template"):
-        writer.add_chat_template(template)
