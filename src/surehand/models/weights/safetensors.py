@@ -1,16 +1,21 @@
-"""Read safetensors a few rows at a time. The `safetensors` package needs torch for bfloat16."""
+"""Read safetensors a few rows at a time, with the `gguf` package's parser and number formats.
 
-import json
+The `safetensors` package reads bfloat16 only with torch or `ml_dtypes`, and then holds a whole tensor in memory.
+"""
+
 import math
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
+import gguf
 import numpy as np
+from gguf.utility import SafetensorsLocal
 from numpy.typing import NDArray
 
 from ...support.errors import ModelError
 
-_STORAGE = {"F32": "<f4", "F16": "<f2", "BF16": "<u2"}
+_WIDTHS = {"F32": 4, "F16": 2, "BF16": 2}  # bytes
 
 
 @dataclass(frozen=True)
@@ -20,35 +25,30 @@ class Tensor:
     dtype: str
     shape: tuple[int, ...]
 
-    @property
-    def _row_bytes(self) -> int:
-        return math.prod(self.shape[1:]) * np.dtype(_STORAGE[self.dtype]).itemsize
-
     def rows(self, start: int, stop: int) -> "Tensor":
-        shape = (min(stop, self.shape[0]) - start, *self.shape[1:])
-        return replace(self, offset=self.offset + start * self._row_bytes, shape=shape)
+        count = min(stop, self.shape[0]) - start
+        row_bytes = math.prod(self.shape[1:]) * _WIDTHS[self.dtype]
+        return replace(self, offset=self.offset + start * row_bytes, shape=(count, *self.shape[1:]))
 
     def read(self) -> NDArray[np.float32]:
-        raw = np.fromfile(self.path, _STORAGE[self.dtype], math.prod(self.shape), offset=self.offset)
-        if self.dtype == "BF16":
-            raw = (raw.astype(np.uint32) << 16).view(np.float32)
-        return raw.astype(np.float32, copy=False).reshape(self.shape)
+        size = math.prod(self.shape) * _WIDTHS[self.dtype]
+        stored = np.fromfile(self.path, np.uint8, size, offset=self.offset)
+        return gguf.dequantize(stored, gguf.GGMLQuantizationType[self.dtype]).reshape(self.shape)
 
 
-def list_tensors(path: Path) -> dict[str, Tensor]:
+def _entries(path: Path) -> dict[str, Any]:
     size = path.stat().st_size
     try:
-        with path.open("rb") as file:
-            length = int.from_bytes(file.read(8), "little")
-            header = json.loads(file.read(min(length, 100_000_000)))
-        header.pop("__metadata__", None)
-        if any(8 + length + entry["data_offsets"][1] > size for entry in header.values()):
+        entries = SafetensorsLocal(path).tensors
+        if any(entry.data_range.offset + entry.data_range.size > size for entry in entries.values()):
             raise ValueError("it ends early")
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise ModelError(f"{path} is damaged ({error}). Download it again.") from error
-    if other := {entry["dtype"] for entry in header.values()} - _STORAGE.keys():
-        raise ModelError(f"{path} holds {min(other)} weights. Use an unquantised checkpoint, or a GGUF file.")
-    return {
-        name: Tensor(path, 8 + length + entry["data_offsets"][0], entry["dtype"], tuple(entry["shape"]))
-        for name, entry in header.items()
-    }
+    return entries
+
+
+def list_tensors(path: Path) -> dict[str, Tensor]:
+    entries = _entries(path)
+    if others := {entry.dtype for entry in entries.values()} - _WIDTHS.keys():
+        raise ModelError(f"{path} holds {min(others)} weights. Use an unquantised checkpoint, or a GGUF file.")
+    return {name: Tensor(path, entry.data_range.offset, entry.dtype, entry.shape) for name, entry in entries.items()}
