@@ -28,8 +28,9 @@ from pydoc_data.topics import topics
 import psutil
 
 from surehand import load_tool
+from surehand.models.embedding import embedder as embedding
 from surehand.support.files import home
-from surehand.toolbox.documents import collection, embedding, index
+from surehand.toolbox.documents import collection, index
 
 ENGLISH = re.findall(r"[a-z]{2,}", " ".join(topics.values()))  # words at their natural frequencies
 CHINESE = re.findall("..", "公司员工设备检修合同付款客户项目计划预算审批会议报告安全仓库运输质量标准培训规定时间")

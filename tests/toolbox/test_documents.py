@@ -15,7 +15,8 @@ from conftest import DOWNLOADS
 
 from surehand import Agent, Call, File, ToolError, UsageError, load_tool
 from surehand.models import ScriptedModel
-from surehand.toolbox.documents import embedding, indexing, readers
+from surehand.models.embedding.embedder import Embedder
+from surehand.toolbox.documents import indexing, readers
 from surehand.toolbox.documents.collection import collection_for, embedder_for
 from surehand.toolbox.documents.readers.blocks import Block
 
@@ -117,8 +118,8 @@ def test_only_changes_are_read_and_embedded(folder, model, reads, monkeypatch):
     assert sources(documents("automobile")) == ['handbook.md, section "Parking"']
     restart()
     reads.clear()
-    embedded, embed = [], embedding.Embedder.embed
-    monkeypatch.setattr(embedding.Embedder, "embed", lambda *args: embedded.append(args[1]) or embed(*args))
+    embedded, embed = [], Embedder.embed
+    monkeypatch.setattr(Embedder, "embed", lambda *args: embedded.append(args[1]) or embed(*args))
     os.utime(folder / "parts.csv", (1, 1))
     (folder / "notes.txt").write_text("Cars wait here.")
     assert set(sources(documents("automobile"))) == {'handbook.md, section "Parking"', "notes.txt, line 1"}

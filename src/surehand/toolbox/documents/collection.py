@@ -9,10 +9,10 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+from ...models.embedding.embedder import Embedder
 from ...support import media_files
 from ...support.folders import data_folder
 from . import index
-from .embedding import Embedder
 from .indexing import Stamps, embed_new, read_changes, scan, stamp, stored
 from .jobs import Job, locked
 

@@ -14,8 +14,8 @@ from tqdm import tqdm
 
 from ...core.values import clean
 from ...models.embedded.machine import default_threads
+from ...models.embedding.embedder import Embedder
 from . import index
-from .embedding import Embedder
 from .jobs import Job, check
 from .passages import Passage, passages
 from .readers import READERS, read, suffix

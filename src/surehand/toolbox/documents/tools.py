@@ -12,11 +12,11 @@ from typing import Any
 
 from ...core.tools import Context, tool
 from ...core.values import clean
+from ...models.embedding.embedder import DEFAULT
 from ...support.errors import ToolError, UsageError
 from ...support.files import home
 from . import index
 from .collection import Collection, collection_for, embedder_for
-from .embedding import DEFAULT
 from .indexing import title_of
 from .passages import Passage
 from .readers import read

@@ -10,16 +10,17 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
-from ...models.weights import hub
 from ...support.errors import ModelError, SurehandError
 from ...support.extras import require
 from ...support.files import atomic, explain_disk_errors
-from .modernbert import MAX_TOKENS, convert
+from ..weights import hub
 
 DEFAULT = "ibm-granite/granite-embedding-97m-multilingual-r2"
+MAX_TOKENS = 512
 RETRY = 600  # seconds after a failure
 _GRAPHS = ("model.onnx", "onnx/model_quantized.onnx", "onnx/model.onnx")
-_POOLING, _PROMPTS = "1_Pooling/config.json", "config_sentence_transformers.json"
+_POOLING = "1_Pooling/config.json"
+_PROMPTS = "config_sentence_transformers.json"
 
 
 def _graph(folder: Path) -> Path | None:
@@ -32,13 +33,15 @@ def _settings(path: Path) -> Any:
 
 def _fetch(folder: Path) -> None:
     """The graph comes last, so a folder that has one is complete."""
+    from .modernbert import convert  # noqa: PLC0415 - slow: gguf
+
     files = {file.name: file for file in hub.list_files(DEFAULT)}
     for name in ("config.json", "tokenizer.json", "model.safetensors"):
         if name not in files:
             raise ModelError(f"{hub.endpoint()} has no {name} for {DEFAULT}. Set HF_ENDPOINT to another mirror.")
         hub.download(files[name], folder)
     with atomic(folder / "model.onnx") as scratch:
-        convert(folder, scratch)
+        convert(folder, scratch, MAX_TOKENS)
     (folder / "model.safetensors").unlink()
 
 
@@ -46,8 +49,10 @@ class Embedder:
     """`name` is `DEFAULT` or a folder. Nothing is fetched or loaded before `load`."""
 
     def __init__(self, name: str, home: Path) -> None:
-        self.ready, self.problem = False, ""
-        self._lock, self._failed = threading.Lock(), 0.0
+        self.ready = False
+        self.problem = ""
+        self._lock = threading.Lock()
+        self._failed = 0.0
         self._local = name != DEFAULT
         self._folder = Path(name) if self._local else home / "embeddings" / name.replace("/", "--")
         graph = _graph(self._folder) if self._local else None
@@ -60,21 +65,26 @@ class Embedder:
     def load(self) -> None:
         """Sets `ready`, or else `problem`."""
         with self._lock:
-            if not self.ready and not self.given_up:
-                try:
-                    self._open()
-                    self.ready, self.problem = True, ""
-                except SurehandError as error:
-                    self.problem, self._failed = str(error), time.monotonic()
+            if self.ready or self.given_up:
+                return
+            try:
+                self._open()
+            except SurehandError as error:
+                self._failed = time.monotonic()
+                self.problem = str(error)
+            else:
+                self.ready = True
+                self.problem = ""
 
     def _open(self) -> None:
-        runtime, tokenizers = require("onnxruntime", "documents"), require("tokenizers", "documents")
+        runtime = require("onnxruntime", "documents")
+        tokenizers = require("tokenizers", "documents")
         folder = self._folder
         if not self._local and not _graph(folder):
             with explain_disk_errors(folder):
                 folder.mkdir(parents=True, exist_ok=True)
                 with FileLock(folder / "lock"):
-                    if not _graph(folder):
+                    if not _graph(folder):  # another process may have been first
                         _fetch(folder)
         if not (graph := _graph(folder)):
             raise ModelError(f"{folder} has no model.onnx. Choose another embedding_model.")

@@ -1,7 +1,8 @@
 """Write a ModernBERT checkpoint as an 8-bit ONNX graph from one text's token ids to its vector.
 
 A few tokens have huge activations. The usual 8-bit export gives all tokens one scale, which drowns the others, so
-this graph scales each token alone where that matters.
+this graph scales each token alone where that matters. Transformers' own ModernBERT would need torch, and takes five
+to seven times as long on one core.
 """
 
 import json
@@ -11,10 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ...models.weights.safetensors import list_tensors
 from ...support.extras import require
+from ..weights.safetensors import list_tensors
 
-MAX_TOKENS = 512
 _FUSED = ("DynamicQuantizeMatMul", "MultiHeadAttention", "RotaryEmbedding", "QuickGelu")  # ONNX Runtime's own
 
 
@@ -39,7 +39,8 @@ class _Graph:
         return self.constants[-1].name
 
     def op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
-        output, domain = f"value{len(self.nodes)}", "com.microsoft" if kind in _FUSED else ""
+        output = f"value{len(self.nodes)}"
+        domain = "com.microsoft" if kind in _FUSED else ""
         names = [self.name(value) for value in inputs]
         self.nodes.append(self.onnx.helper.make_node(kind, names, [output], domain=domain, **attributes))
         return output
@@ -59,10 +60,14 @@ class _Graph:
         x = self.op("Mul", self.op("Cast", values, to=self.onnx.TensorProto.FLOAT), self.op("Unsqueeze", scales, [2]))
         return self.norm(x, "embeddings.norm")
 
-    def encoder(self) -> str:
-        config, op, positions = self.config, self.op, np.arange(MAX_TOKENS)
-        heads, layers = config["num_attention_heads"], config["num_hidden_layers"]
-        width, rotation = config["hidden_size"] // heads, {}
+    def encoder(self, max_tokens: int) -> str:
+        config = self.config
+        op = self.op
+        positions = np.arange(max_tokens)
+        heads = config["num_attention_heads"]
+        layers = config["num_hidden_layers"]
+        width = config["hidden_size"] // heads
+        rotation = {}
         for reach in ("global", "local"):
             angles = np.outer(positions, config[f"{reach}_rope_theta"] ** (-np.arange(0, width, 2) / width))
             rotation[reach] = [self.name(wave(angles).astype(np.float32)) for wave in (np.cos, np.sin)]
@@ -72,7 +77,8 @@ class _Graph:
         window_of_text = op("Slice", window, [0, 0], op("Concat", length, length, axis=0), [2, 3])
         x = self.embeddings()
         for i in range(layers):
-            layer, reach = f"layers.{i}", "local" if i % config["global_attn_every_n_layers"] else "global"
+            layer = f"layers.{i}"
+            reach = "local" if i % config["global_attn_every_n_layers"] else "global"
             normed = self.norm(x, f"{layer}.attn_norm") if i else x
             q, k, v = (self.linear(normed, f"{layer}.attn.Wqkv", part, 3) for part in range(3))
             q, k = (op("RotaryEmbedding", each, [0], *rotation[reach]) for each in (q, k))
@@ -88,10 +94,11 @@ class _Graph:
         return self.norm(x, "final_norm")
 
 
-def convert(folder: Path, target: Path) -> None:
+def convert(folder: Path, target: Path, max_tokens: int) -> None:
     graph = _Graph(folder)
-    helper, types = graph.onnx.helper, graph.onnx.TensorProto
-    output = helper.make_tensor_value_info(graph.encoder(), types.FLOAT, [1, 1, graph.config["hidden_size"]])
+    helper = graph.onnx.helper
+    types = graph.onnx.TensorProto
+    output = helper.make_tensor_value_info(graph.encoder(max_tokens), types.FLOAT, [1, 1, graph.config["hidden_size"]])
     ids = helper.make_tensor_value_info("input_ids", types.INT64, [1, "tokens"])
     model = helper.make_model(
         helper.make_graph(graph.nodes, "encoder", [ids], [output], graph.constants),
