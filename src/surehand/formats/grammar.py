@@ -35,7 +35,7 @@ def _json_rule(schema: Schema) -> str:
 
 @functools.lru_cache(maxsize=1024)
 def _compiles(rule: str) -> bool:
-    from llguidance import LLMatcher
+    from llguidance import LLMatcher  # noqa: PLC0415 - slow, and strategies import this module
 
     return not LLMatcher.validate_grammar(f"start: {rule}")
 

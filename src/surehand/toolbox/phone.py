@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from typing import Literal
 
+import phonenumbers
+
 from ..core.tools import tool
 from ..support.errors import ToolError, UsageError
 
 
 def make_phone_location(region: str = "CN", language: Literal["en", "zh"] = "en") -> Callable[..., dict[str, str]]:
     """`region` is the country of numbers that are written without a country code."""
-    import phonenumbers
-
     if region not in phonenumbers.SUPPORTED_REGIONS:
         raise UsageError(f"Unknown region {region!r}. Use a two-letter country code, such as CN or US.")
 
@@ -23,7 +23,7 @@ def make_phone_location(region: str = "CN", language: Literal["en", "zh"] = "en"
             parsed = None
         if parsed is None or not phonenumbers.is_valid_number(parsed):
             raise ToolError(f"{number!r} is not a valid phone number. Ask the user to check it and its country code.")
-        from phonenumbers import carrier, geocoder, timezone  # large tables, loaded on first use
+        from phonenumbers import carrier, geocoder, timezone  # noqa: PLC0415 - slow: large tables
 
         zones = timezone.time_zones_for_number(parsed)
         found = {

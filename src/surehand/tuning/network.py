@@ -22,6 +22,25 @@ _LARGE = 1900  # tokens of a pack from which layers are computed twice, so that 
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # of glibc's mallopt
 
 
+# Torch has no public name for what these four functions use.
+
+
+def _cpu_has_bfloat16() -> bool:
+    return torch.cpu._is_avx512_bf16_supported()  # noqa: SLF001
+
+
+def _cpu_has_int8() -> bool:
+    return torch.cpu._is_vnni_supported()  # noqa: SLF001
+
+
+def _int8_product(left: Any, right: Any) -> Any:
+    return torch._int_mm(left, right)  # noqa: SLF001
+
+
+def _allow_compilations(count: int) -> None:
+    torch._dynamo.config.recompile_limit = count  # noqa: SLF001
+
+
 def load_base(checkpoint: Path, dtype: Any, **options: Any) -> Any:
     try:
         return transformers.AutoModelForCausalLM.from_pretrained(checkpoint, dtype=dtype, **options)
@@ -33,7 +52,7 @@ def _dtype(device: Any) -> Any:
     """Without instructions for it, bfloat16 is many times slower than float32."""
     if device.type == "cuda":
         return torch.bfloat16 if torch.cuda.is_bf16_supported(including_emulation=False) else torch.float32
-    return torch.bfloat16 if device.type == "cpu" and torch.cpu._is_avx512_bf16_supported() else torch.float32
+    return torch.bfloat16 if device.type == "cpu" and _cpu_has_bfloat16() else torch.float32
 
 
 class _Fused:
@@ -125,13 +144,13 @@ class Linear(torch.nn.Module):  # type: ignore[misc]
         if self.matrix.dtype != torch.int8:
             return x @ self.matrix.T
         small, step = _to_int8(x.data, self.inward)
-        return _from_int32(torch._int_mm(small, self.matrix.T), step, self.outward, x.dtype)
+        return _from_int32(_int8_product(small, self.matrix.T), step, self.outward, x.dtype)
 
     def transposed(self, gradient: Any) -> Any:
         if self.matrix.dtype != torch.int8:
             return gradient @ self.matrix
         small, step = _to_int8(gradient.contiguous().data, self.outward)
-        return _from_int32(torch._int_mm(small, self.matrix), step, self.inward, gradient.dtype)
+        return _from_int32(_int8_product(small, self.matrix), step, self.inward, gradient.dtype)
 
     def forward(self, x: Any) -> Any:
         flat = x.flatten(0, -2)
@@ -216,8 +235,8 @@ class Network(torch.nn.Module):  # type: ignore[misc]
             ctypes.CDLL(None).mallopt(_M_MMAP_MAX, 0)
             ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, -1)
         _Fused.enabled = bool(shutil.which("g++"))
-        torch._dynamo.config.recompile_limit = 64  # each layout of a tensor takes one
-        if _Fused.enabled and torch.cpu._is_vnni_supported():
+        _allow_compilations(64)  # each layout of a tensor takes one
+        if _Fused.enabled and _cpu_has_int8():
             for part in self.modules():
                 if isinstance(part, Linear):
                     part.quantise_next = True

@@ -18,7 +18,7 @@ _COPIED = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_templ
 
 
 def export(folder: Path, quant: str | None = None) -> Path:
-    from .network import load_base, torch
+    from .network import load_base, torch  # noqa: PLC0415 - optional and slow: torch
 
     peft, training = require("peft", "tune"), read_training(folder)
     checkpoint, merged = Path(training["model"]), folder / adapters.TUNED

@@ -49,7 +49,7 @@ def read_training(folder: Path) -> dict[str, Any]:
 
 
 def _network(checkpoint: Path, recipe: Recipe, start: Path | None, device: Any) -> Any:
-    from .network import Network, torch
+    from .network import Network, torch  # noqa: PLC0415 - optional and slow: torch
 
     torch.manual_seed(recipe.seed)
     earlier = lora.read_gguf(start, checkpoint) if start else {}

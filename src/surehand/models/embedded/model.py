@@ -13,7 +13,6 @@ from ...core.messages import Message
 from ...core.model import Model, Reply, Request
 from ...support.errors import UsageError
 from ...support.threads import Worker
-from ..weights.library import check_name
 from .options import Options
 
 if TYPE_CHECKING:
@@ -55,6 +54,8 @@ class EmbeddedModel(Model):
         slots: int = 1,
         adapter: str | os.PathLike[str] | None = "auto",
     ) -> None:
+        from ..weights.library import check_name  # noqa: PLC0415 - it would slow `import surehand`
+
         self.name = os.fspath(name) if name else None
         if self.name:
             check_name(self.name)

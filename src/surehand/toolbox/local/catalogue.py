@@ -10,7 +10,7 @@ class _Isolated(Listing):
     """A tool that runs code, and so may lack a sandbox."""
 
     def lacks(self) -> list[str]:
-        from .isolation import bubblewrap_problem, lacking
+        from .isolation import bubblewrap_problem, lacking  # noqa: PLC0415 - slow for a mere list of names
 
         if lack := lacking(("bubblewrap",) if self.name == "terminal" else ("bubblewrap", "monty")):
             return [f"isolation ({lack})", *super().lacks()]

@@ -76,7 +76,12 @@ class Interpreter:
         self._files: dict[str, File] = {}  # what the work folder should hold
         self._seen: set[tuple[Path, str]] = set()
         self._unsent: set[str] = set()
-        self._busy, self._used = threading.Lock(), time.monotonic()
+        self._busy = threading.Lock()
+        self.used = time.monotonic()
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None
 
     def run(self, code: str, files: Iterable[File], cancelled: threading.Event) -> Output:
         with self._busy:
@@ -94,13 +99,18 @@ class Interpreter:
             except BaseException:  # Ctrl-C in a direct call
                 self.close()
                 raise
-            self._used = time.monotonic()
+            self.used = time.monotonic()
             return self._output(cell, decode(printed), answer, notes)
 
     def close(self) -> None:
         if self._process:
             self._process = None
             self._finalizer()
+
+    def close_if_idle(self) -> None:
+        if self._busy.acquire(blocking=False):
+            self.close()
+            self._busy.release()
 
     def _receive(self, file: File) -> None:
         if (file.path, file.name) not in self._seen and file.path.is_file():
@@ -115,12 +125,10 @@ class Interpreter:
     def _start(self) -> None:
         sandbox.check(self._isolation)
         with _alive_lock:
-            others = sorted((other for other in _alive if other._process), key=lambda other: -other._used)
+            others = sorted((other for other in _alive if other.is_running), key=lambda other: -other.used)
             _alive.add(self)
         for other in others[MAX_ALIVE - 1 :]:
-            if other._busy.acquire(blocking=False):
-                other.close()
-                other._busy.release()
+            other.close_if_idle()
         confined, limits = self._isolation == "bubblewrap", self._limits
         folder = None if confined else Path(tempfile.mkdtemp(prefix="surehand-"))
         rlimits = {"AS": limits.memory, "FSIZE": limits.disk} | (

@@ -58,8 +58,8 @@ def _same(one: Box, other: Box) -> bool:
 
 def draw(source: Image, picture: Any, boxes: tuple[Box, ...], masks: Sequence[Any] = ()) -> Detections:
     """Draws on `picture`. `masks` are boolean arrays of its shape, one for each box."""
-    from PIL import Image as Pillow
-    from PIL import ImageDraw, ImageFont
+    from PIL import Image as Pillow  # noqa: PLC0415 - slow, and loading a tool needs none of it
+    from PIL import ImageDraw, ImageFont  # noqa: PLC0415 - likewise
 
     if not boxes:
         return Detections((), None)

@@ -8,6 +8,7 @@ from pydantic import Field
 from ...core.media import Image
 from ...core.tools import tool
 from ...support.errors import ToolError
+from ...support.extras import require
 from . import detr
 from .boxes import Box, Detections, draw, read_boxes
 from .pool import POOL, TIMEOUT
@@ -76,7 +77,7 @@ def _find(picture: Any, text: str, model: str, device: str, threshold: float) ->
 def _masks(picture: Any, boxes: tuple[Box, ...], model: str, device: str) -> list[Any]:
     """The mask pipeline takes no boxes, so this calls the network."""
     transformers = library("transformers", "vision")
-    import torch
+    torch = require("torch", "vision")
 
     def load() -> tuple[Any, int]:
         network = transformers.SamModel.from_pretrained(model).to(device)

@@ -1,11 +1,13 @@
 """Run the original DETR checkpoints on Transformers' own ResNet.
 
 They name timm's ResNet, which needs torchvision. The two networks differ only in what their weights are called.
+The graph is Transformers' own. Folding its normalisations saves about a quarter of the time on one core.
 """
 
 from typing import Any
 
 from ...support.errors import ModelError
+from ...support.extras import require
 
 _DEPTHS = {"resnet50": [3, 4, 6, 3], "resnet101": [3, 4, 23, 3]}
 
@@ -43,8 +45,7 @@ def load(transformers: Any, model: str) -> Any:
 
 def _fold(network: Any) -> Any:
     """Merge each frozen normalisation into its convolution, which saves two passes over every feature map."""
-    import torch
-
+    torch = require("torch", "vision")
     for layer in list(network.modules()):
         if hasattr(layer, "convolution") and hasattr(layer, "normalization"):
             conv, norm = layer.convolution, layer.normalization

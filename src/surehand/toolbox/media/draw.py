@@ -13,6 +13,7 @@ from pydantic import BeforeValidator, Field
 from ...core.media import Image
 from ...core.tools import Context, tool
 from ...support.errors import ToolError, UsageError, suggest
+from ...support.extras import require
 from .pool import POOL, TIMEOUT
 from .runtimes import library, locate, torch_device, weight_bytes
 from .server import Server, dig, is_url, refuse_unused
@@ -107,7 +108,7 @@ def _diffuse(
     model: str, device: str, options: dict[str, Any], guidance: float | None, seed: int | None, stop: threading.Event
 ) -> Any:
     device = torch_device(device, "imagegen")
-    import torch
+    torch = require("torch", "imagegen")
 
     def load() -> tuple[Any, int]:
         library("transformers", "imagegen")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
+import numpy as np
 from pydantic import Field
 
 from ...core.media import Image
@@ -42,8 +43,6 @@ def make_image_to_canny(
     @tool(effects="read")
     def image_to_canny(image: Image) -> Image:
         """Make a line drawing of the edges in a picture."""
-        import numpy as np
-
         edges = require("cv2", "vision").Canny(np.asarray(image.to_pil()), low, high)
         return Image(edges, name=f"{Path(image.name).stem}-edges.png")
 

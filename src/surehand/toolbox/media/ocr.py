@@ -67,26 +67,26 @@ def _read_upright(read: Any, picture: Any) -> Any:
 
 def _fit(picture: Any) -> Any:
     """A narrow strip gets a margin, or it would be enlarged many times."""
-    from PIL import ImageOps
-
+    operations = require("PIL.ImageOps", "vision")
     if (scale := math.sqrt(PIXELS / (picture.width * picture.height))) < 1:
         picture.thumbnail((picture.width * scale, picture.height * scale))
     least = max(32, min(_SHORT_SIDE, max(picture.size) // 4))
     border = tuple(max(0, least - side) // 2 for side in picture.size)
-    return ImageOps.expand(picture, border, picture.getpixel((0, 0)))
+    return operations.expand(picture, border, picture.getpixel((0, 0)))
 
 
 def _shrunk(picture: Any, found: Any) -> Any:
     """Large type is cut into pieces that overlap, and their edges are read twice. It is made smaller, on a margin."""
-    from PIL import ImageOps
-
+    operations = require("PIL.ImageOps", "vision")
     if len(getattr(found, "txts", None) or ()) < 2:
         return None
     height = float(np.median(np.ptp(found.boxes, axis=1).min(axis=1)))
     if height * max(1, _SHORT_SIDE / min(picture.size)) < _TALL or height < _USUAL:
         return None
-    small: Any = ImageOps.scale(picture, _USUAL / height)
-    return ImageOps.expand(small, tuple(max(0, _SHORT_SIDE - side) // 2 for side in small.size), small.getpixel((0, 0)))
+    small = operations.scale(picture, _USUAL / height)
+    return operations.expand(
+        small, tuple(max(0, _SHORT_SIDE - side) // 2 for side in small.size), small.getpixel((0, 0))
+    )
 
 
 def _rows(corners: Any, texts: Sequence[str]) -> str:

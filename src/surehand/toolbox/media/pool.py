@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+import psutil
+
 from ...support.errors import ModelError, SurehandError, UsageError
 
 TIMEOUT = 1800  # seconds for a call; the first one includes the download
@@ -24,8 +26,6 @@ class _Entry:
 
 def budget() -> float:
     """Bytes of weights that may stay loaded."""
-    import psutil
-
     try:
         return float(os.environ.get("SUREHAND_MEDIA_MB") or psutil.virtual_memory().total / 4e6) * 1e6
     except ValueError:

@@ -71,7 +71,7 @@ class CPython:
 
     def _finish_plots(self, keep: bool) -> None:
         if "matplotlib.pyplot" in sys.modules:
-            from . import plots
+            from . import plots  # noqa: PLC0415 - optional: matplotlib
 
             figures = plots.take_all()
             plots.save(figures if keep else [], self._folder.path)

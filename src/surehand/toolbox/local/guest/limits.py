@@ -6,12 +6,13 @@ import sys
 from contextlib import suppress
 from typing import NoReturn
 
+if sys.platform != "win32":
+    import resource
+
 
 def restrict(**limits: int) -> None:
     """Lower resource limits for good. Where the system lacks one, the parent's watch is all there is."""
     if sys.platform != "win32":
-        import resource
-
         for name, value in {"CORE": 0, **limits}.items():
             with suppress(ValueError, OSError):
                 resource.setrlimit(getattr(resource, f"RLIMIT_{name}"), (value, value))

@@ -47,11 +47,11 @@ def main(monty: bool, limits: dict[str, int]) -> None:
     requests: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
     threading.Thread(target=_listen, args=(incoming, folder, requests), daemon=True).start()
     if monty:
-        from .monty import Monty
+        from .monty import Monty  # noqa: PLC0415 - optional: pydantic-monty
 
         engine: Engine = Monty(folder, limits["AS"], limits["FSIZE"])
     else:
-        from .cpython import CPython
+        from .cpython import CPython  # noqa: PLC0415 - slow, and Monty has no use for it
 
         restrict(**limits)
         engine = CPython(folder)
