@@ -14,6 +14,7 @@ from ...core.context import Context
 from ...core.media import Image
 from ...core.tools import tool
 from ...support.errors import ToolError, UsageError, suggest
+from ...support.extras import require
 from .pool import POOL, TIMEOUT
 from .runtimes import library, locate, torch_device, weight_bytes
 from .server import Server, dig, is_url, refuse_unused
@@ -108,7 +109,7 @@ def _diffuse(
     model: str, device: str, options: dict[str, Any], guidance: float | None, seed: int | None, stop: threading.Event
 ) -> Any:
     device = torch_device(device, "imagegen")
-    import torch
+    torch = require("torch", "imagegen")
 
     def load() -> tuple[Any, int]:
         library("transformers", "imagegen")
