@@ -20,7 +20,7 @@ LAYERS = [
     {"cli"},
 ]
 RANK = {name: rank for rank, names in enumerate(LAYERS) for name in names}
-# The documented `Ended.run` and `Context.model` name a type that is built on their own. Neither is imported at run time.
+# The documented `Ended.run` and `Context.model` name a type that is built on their own, for type checkers alone.
 ANNOTATIONS_ONLY = {("core.events", "core.run"), ("core.context", "core.model")}
 
 

@@ -112,8 +112,8 @@ def attributes(module, body):
 
 
 def is_setting(node):
-    """An agent's attribute, as in `name = _Setting[str]()`."""
-    return ast.unparse(node.value or node).startswith("_Setting[")
+    """A documented attribute of an agent, as in `store = _Setting[Store | None]()`."""
+    return named(node) in ("handoffs", "store") and ast.unparse(node.value or node).startswith("_Setting[")
 
 
 def describe_class(module, node):
