@@ -78,6 +78,8 @@ def reply(request):
     turn = current_turn(request.messages)
     results = {message.calls[0].name: message.text for message in turn if message.role == "tool"}
     arguments = ARGUMENTS | ({"object_detection": {"image": turn[0].files[0].handle}} if turn[0].files else {})
+    if "13812345678" not in turn[0].text:  # the guard would refuse a number that nobody gave
+        del arguments["phone_location"]
     for tool in request.callable:
         if tool.name in arguments and tool.name not in results:
             return Call(tool.name, arguments[tool.name])

@@ -49,7 +49,7 @@ def _text(content: Any) -> str:
 
 
 def _arguments(given: Any) -> dict[str, Any]:
-    arguments = given or {}
+    arguments: Any = given or {}
     with suppress(ValueError, TypeError):
         arguments = json.loads(arguments)
     if isinstance(arguments, dict):
