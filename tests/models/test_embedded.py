@@ -12,6 +12,7 @@ from tiny import SPECIALS, template, write_checkpoint
 
 from surehand import Agent, Call, Context, Message, Tool
 from surehand.events import Text
+from surehand.formats.compact import NOTE
 from surehand.formats.template import SPLIT, Renderer
 from surehand.models import EmbeddedModel, Request
 from surehand.models.embedded.decoder import Cut
@@ -243,3 +244,19 @@ def test_a_demanded_tool_is_shown_whatever_the_shortlist(gguf):
     request = Request((Message("user", "Go on."),), tools, frozenset(["report_150"]), must_call=True)
     *_, reply = load(gguf()).generate(request)
     assert [call.name for call in reply.calls] == ["report_150"]
+
+
+def test_an_answer_never_starts_as_a_second_note(gguf, monkeypatch):
+    runner = load(gguf())
+    mark, evaluate = runner.engine.vocabulary.encode_after(NOTE)[0], runner.engine.evaluate
+
+    def fond_of_notes(*arguments, **options):
+        rows = [row.copy() for row in evaluate(*arguments, **options)]
+        for row in rows:
+            row[mark] += 1000
+        return rows
+
+    monkeypatch.setattr(runner.engine, "evaluate", fond_of_notes)
+    writer, _ = writer_for(runner)
+    assert writer.note().startswith(NOTE)
+    assert not next(writer.prose(may_call=False)).startswith(NOTE[0])

@@ -52,6 +52,7 @@ class Writer:
         self.sureness = 1.0
         """The chance of the least likely decision so far: whether to call, and which tool."""
         self._noted = 0  # tokens of the note
+        self._barred: list[int] = []  # tokens that may not start what follows it
         self.calling = False
         """Whether the last prose stopped because a call starts."""
 
@@ -81,10 +82,12 @@ class Writer:
             decoder.push([token])
         decoder.push([vocabulary.newline])
         self._noted = len(decoder.tokens)
+        self._barred = [mark[0]]  # a second note would reach the user as the answer
         return vocabulary.join(decoder.tokens).decode(errors="ignore")
 
     def _first_token(self, *also: int) -> int:
         allowed = self._vocabulary.prose.copy()
+        allowed[self._barred] = False
         allowed[[self.opening, *also]] = True
         return self.decoder.pick(allowed, self._draft_call)
 
@@ -163,7 +166,7 @@ class Writer:
         while True:
             allowed = vocabulary.prose.copy()
             if not written.strip():  # an answer must say something
-                allowed[[self.opening, *vocabulary.ends]] = False
+                allowed[[self.opening, *vocabulary.ends, *self._barred]] = False
             elif may_call:
                 allowed[self.opening] = True
             token = decoder.pick(allowed, functools.partial(self._drafts.prose, written))
