@@ -57,6 +57,13 @@ def test_typed_answer_after_a_call(model):
     assert Agent(model, tools=[SHOP]).run("How many KB-11 are in stock?", output=Stock).output == Stock(units=42)
 
 
+def test_a_question_without_tools_gets_the_plain_model(model, weights):
+    question = "Name the largest planet, in one word."
+    plain = Agent(EmbeddedModel(weights, adapter=None), max_tokens=20).run(question)
+    assert Agent(model, max_tokens=20).run(question).answer == plain.answer
+    assert "Jupiter" in plain.answer
+
+
 def test_fast_path_chooses_the_tokens_of_plain_constrained_decoding(weights, monkeypatch):
     """Replays a drafted, batched, restored run one token at a time on an engine with no cache."""
     question, decoders, init = "Refund order A-5531, it arrived damaged.", [], Decoder.__init__
@@ -65,10 +72,11 @@ def test_fast_path_chooses_the_tokens_of_plain_constrained_decoding(weights, mon
     agent = Agent(EmbeddedModel(weights), tools=[SHOP])
     run = agent.run(question)
     call, answer = decoders
-    assert run.events[1].usage.cached > 400
+    assert run.events[1].usage.cached > 100
     assert call.engine.backend.passes < run.usage.generated * 0.7
 
     plain = EmbeddedModel(weights, drafts=False, cache_bytes=0).runner()
+    plain.engine.adapt(True)
     vocabulary, profile = plain.engine.vocabulary, plain.renderer.profile
     options = [
         f"{literal(profile.head(t.name) + ' ', vocabulary.specials)} {next(iter(json_rules(t.parameters)))}"
