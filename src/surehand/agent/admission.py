@@ -4,7 +4,7 @@ import asyncio
 import time
 
 from ..core.context import Context
-from ..core.messages import Call, current_turn, finished_calls
+from ..core.messages import Call, current_turn, files_of, finished_calls
 from ..core.model import Request
 from ..core.tools import Tool
 from ..policy import guard
@@ -84,7 +84,7 @@ class Admission:
             raise ToolError(verdict.reason)
         if tool.function is None:
             raise Pause(f"{call} needs its result.")
-        if tool.approval:
+        if tool.needs_approval(call.arguments, files_of(self._request.messages)):
             raise Pause(f"{call} needs approval.")
         if self.may_leak(tool, call):
             raise Pause(f"{call} needs approval: it could carry private data to an address that you did not give.")
@@ -105,7 +105,7 @@ class Admission:
             return False
         if not self._holds_private_data():
             return False
-        trusted = [self._scope.agent.instructions, *self._scope.said_by_user]
+        trusted = [self._scope.instructions, *self._scope.said_by_user]
         return may_leak(call, trusted, self._request.messages, self._request.tools)
 
     def _holds_private_data(self) -> bool:

@@ -16,11 +16,13 @@ from ..models.escalating import EscalatingModel
 from ..store import Store
 from ..strategies.actions import Strategy
 from ..strategies.registry import find_strategy
+from ..support.errors import UsageError
 from ..support.threads import iterate, wait
-from .config import AgentConfig, Callback, Filter
+from .config import AgentConfig, Callback, Filter, Instructions
 from .decisions import decide
 from .journal import Journal, drain
 from .opening import RESUMED, begin, can_resume, check_question, reopen
+from .replacing import check_none_is_lost, remember, take_replacements, with_replacements
 from .teams import as_tool, transfer_tool
 from .toolset import Toolset
 
@@ -28,8 +30,17 @@ T = TypeVar("T")
 ModelName = str | os.PathLike[str] | Model
 
 
-def _as_tuple(functions: Any) -> tuple[Any, ...]:
-    return (functions,) if callable(functions) else tuple(functions)
+def _as_tuple(given: Any) -> tuple[Any, ...]:
+    is_several = isinstance(given, Iterable) and not (callable(given) or isinstance(given, str))
+    return tuple(given) if is_several else (given,)
+
+
+def _open_store(store: Any) -> Store:
+    if isinstance(store, Store):
+        return store
+    if not isinstance(store, str | os.PathLike):
+        raise UsageError(f"store must be a path, a Postgres URL or a Store, not {type(store).__name__}.")
+    return Store(store)
 
 
 class _Setting(Generic[T]):
@@ -51,7 +62,7 @@ class Agent:
     Args:
         model: A preset, a hub repository, a path, a URL or a `Model`. By default, `SUREHAND_MODEL` or the best preset.
         tools: Functions, toolkits, schemas, built-in names, Python files, other agents, and lists of these.
-        instructions: The system message.
+        instructions: The system message, or a function of the `Context` that gives it for each run.
         strategy: A built-in strategy's name, or a function from a request to the next action.
         prompt: Replaces a built-in strategy's prompt: one text, or one each for "en" and "zh".
         output: A type for the answer.
@@ -76,7 +87,7 @@ class Agent:
     """
 
     model = _Setting[Model]()
-    instructions = _Setting[str]()
+    instructions = _Setting[Instructions]()
     output = _Setting[Any]()
     store = _Setting[Store | None]()
     memory = _Setting[str]()
@@ -100,7 +111,7 @@ class Agent:
         model: ModelName | None = None,
         *,
         tools: Iterable[Any] = (),
-        instructions: str = "",
+        instructions: Instructions = "",
         strategy: str | Strategy = "functions",
         prompt: str | Mapping[str, str] | None = None,
         output: Any = None,
@@ -124,7 +135,7 @@ class Agent:
     ) -> None:
         resolved = resolve_model(model)
         if escalate is not None:
-            resolved = EscalatingModel(resolved, resolve_model(escalate))
+            resolved = EscalatingModel(resolved, resolve_model(escalate, "escalate"))
         self.config = AgentConfig(
             model=resolved,
             borrows_model=model is None and escalate is None,
@@ -148,9 +159,9 @@ class Agent:
             on_answer=_as_tuple(on_answer),
             on_event=_as_tuple(on_event),
         )
-        self.add_handoffs(*handoffs)
+        self.add_handoffs(*_as_tuple(handoffs))
         if store is not None:  # last, so that a wrong option leaves no file behind
-            self.store = store if isinstance(store, Store) else Store(store)
+            self.store = _open_store(store)
 
     @staticmethod
     def from_file(path: str | os.PathLike[str], **overrides: Any) -> "Agent":
@@ -170,6 +181,9 @@ class Agent:
 
     def add_handoffs(self, *agents: "Agent") -> None:
         """Let this agent pass the conversation to others. Unlike `handoffs=`, it can close a circle."""
+        for agent in agents:
+            if not isinstance(agent, Agent):
+                raise UsageError(f"handoffs must be agents, not {agent!r:.100}.")
         toolset = self.config.toolset | Toolset([transfer_tool(agent.config) for agent in agents])
         self.config = replace(self.config, toolset=toolset, handoffs=(*self.config.handoffs, *agents))
 
@@ -182,17 +196,27 @@ class Agent:
         output: Any = None,
         user: Any = None,
         deps: Any = None,
+        instructions: Instructions | None = None,
+        tools: Iterable[Any] | None = None,
+        sampling: Mapping[str, Any] | None = None,
     ) -> AsyncGenerator[Event, None]:
-        """The run's events. The last is `Ended`, which holds the run. `user` and `deps` reach tools."""
-        check_question(question, after)
-        return self._events(question, after, files, output=output, user=user, deps=deps)
+        """The run's events. The last is `Ended`, which holds the run. `user` and `deps` reach tools.
 
-    async def _events(self, question: str, after: Any, files: Any, **options: Any) -> AsyncGenerator[Event, None]:
-        config = self.config
-        run, opening = await begin(config, question, after, files, **options)
-        async with aclosing(Journal(config, run).advance([opening])) as events:
-            async for event in events:
-                yield event
+        `instructions` and `tools` replace the agent's for this run, and `sampling` the model's `temperature`, `top_p`
+        or `seed`.
+        """
+        check_question(question, after)
+        replacements = take_replacements({"instructions": instructions, "tools": tools, "sampling": sampling})
+        config = with_replacements(self.config, replacements)
+
+        async def events() -> AsyncGenerator[Event, None]:
+            run, opening = await begin(config, question, after, files, output=output, user=user, deps=deps)
+            remember(run, replacements)
+            async with aclosing(Journal(config, run).advance([opening])) as stream:
+                async for event in stream:
+                    yield event
+
+        return events()
 
     def stream(self, question: str, **options: Any) -> Generator[Event, None, None]:
         """As `astream`, for blocking code. Closing the generator cancels the run."""
@@ -216,7 +240,7 @@ class Agent:
         results: Mapping[str, Any] | None = None,
         **options: Any,
     ) -> Run:
-        """Carry a run on, after a pause, a crash or a failure. `options` are `output`, `user` and `deps`.
+        """Carry a run on, after a pause, a crash or a failure. `options` are those of `astream` that no store keeps.
 
         A pending call is approved, rejected, approved with other `arguments`, or given its result by id. With no such
         decision, a stored run that is paused or over is returned as it is.
@@ -224,13 +248,18 @@ class Agent:
         `call` is the id of the call that the decision is for. By default it is the one that the `Run` object showed as
         pending. With a run's id, it may be left out only for the run's first decision.
         """
-        config = self.config
-        state = await reopen(config, run, **options)
+        replacements = take_replacements(options)
+        state = await reopen(self.config, run, **options)
+        remember(state, replacements)
         is_undecided = approve is None and arguments is None and results is None
-        if is_undecided and can_resume(state):
-            return await drain(Journal(config, state).advance([RESUMED]))
-        if is_undecided and isinstance(run, str):
+        goes_on = is_undecided and can_resume(state)
+        if is_undecided and not goes_on and isinstance(run, str):
             return Run(state)
+
+        check_none_is_lost(state)
+        config = with_replacements(self.config, state.replacements)
+        if goes_on:
+            return await drain(Journal(config, state).advance([RESUMED]))
 
         if not call and state.pending and state.pending.id in (results or ()):
             call = state.pending.id

@@ -47,7 +47,7 @@ class Caller:
         outcomes: list[asyncio.Task[tuple[Call, float]] | Call] = []
         try:
             for call in self._together(calls):
-                context = self._context(call)
+                context = self._scope.context(call.id)
                 try:
                     admitted = await self._admission.admit(call, context)
                 except ToolError as error:
@@ -92,19 +92,6 @@ class Caller:
             return False
         may_pause = tool.function is None or tool.approval or self._admission.may_leak(tool, call)
         return not may_pause
-
-    def _context(self, call: Call) -> Context:
-        live = self._run.live
-        return Context(
-            run_id=self._run.id,
-            call_id=call.id,
-            user=live.user,
-            deps=live.deps,
-            files=files_of(self._request.messages),
-            state=live.state,
-            model=self._scope.model,
-            messages=self._request.messages,
-        )
 
     async def _execute(self, call: Call, bound: Bound, context: Context) -> tuple[Call, float]:
         timeout = self._scope.agent.tool_timeout

@@ -4,18 +4,19 @@ from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
+from ..core.context import Context
 from ..core.events import Event
 from ..core.model import Model
 from ..core.run import Run
 from ..core.tools import Tool
 from ..store import Store
 from ..strategies.actions import Strategy
-from ..support.errors import UsageError
+from .settings import check_settings
 from .toolset import Toolset
 
 Filter = Callable[[str], str | Awaitable[str | None] | None]
 Callback = Callable[[Event], object]
-_LIMITS = ("max_steps", "max_seconds", "max_tokens", "max_result_tokens", "max_history_tokens", "tool_timeout")
+Instructions = str | Callable[[Context[Any]], str | Awaitable[str]]
 
 
 class Member(Protocol):
@@ -33,7 +34,7 @@ class AgentConfig:
     model: Model
     borrows_model: bool  # it was given none, so in a team it uses that of the agent before it
     toolset: Toolset
-    instructions: str
+    instructions: Instructions
     strategy: Strategy
     output: Any
     store: Store | None
@@ -52,16 +53,16 @@ class AgentConfig:
     on_answer: tuple[Filter, ...]
     on_event: tuple[Callback, ...]
     handoffs: tuple[Member, ...] = ()
+    sampling: Mapping[str, Any] = field(default_factory=dict)  # of one run, over the model's own
     setup: Mapping[str, Any] = field(default_factory=dict)  # goes into each stored run, to make the agent again
 
     def __post_init__(self) -> None:
-        for option in _LIMITS:
-            limit = getattr(self, option)
-            is_positive = isinstance(limit, int | float) and limit > 0
-            if limit is not None and not is_positive:
-                raise UsageError(f"{option} must be a number above 0, not {limit!r}.")
-        if self.memory not in ("window", "summary"):
-            raise UsageError(f"memory must be 'window' or 'summary', not {self.memory!r}.")
+        check_settings(vars(self))
+
+    @property
+    def fixed_instructions(self) -> str:
+        """Empty where a function gives them."""
+        return "" if callable(self.instructions) else self.instructions
 
     @property
     def tools(self) -> tuple[Tool, ...]:

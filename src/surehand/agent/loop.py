@@ -57,7 +57,7 @@ class Loop:
     async def events(self) -> Events:
         """Run until the end or a pause. The last event is `Ended`."""
         try:
-            await self._scope.model.load()
+            await self._scope.prepare()
             started = time.monotonic()
             async with aclosing(self._steps()) as steps:
                 while True:
@@ -92,13 +92,15 @@ class Loop:
 
     def _request(self) -> Request:
         agent = self._scope.agent
-        messages = self._run.messages
+        messages = self._scope.messages
         return Request(
-            _with_instructions(messages, agent.instructions),
+            messages,
             agent.tools,
             allowed_tools(messages, agent.tools, agent.max_retries),
             max_tokens=reply_budget(self._scope.model.context),
+            sampling=dict(self._root.sampling),
             today=self._today,
+            varying=self._scope.instructions if callable(agent.instructions) else "",
             checked=True,
         )
 
@@ -112,7 +114,7 @@ class Loop:
         elif handed_over := handover(self._scope.agent, request.messages):
             yield handed_over
             self._scope = Scope(self._root, self._run, self._scope.parent)
-            await self._scope.model.load()
+            await self._scope.prepare()
             return
         else:
             step = self._act(await self._ask_strategy(request), request)
@@ -248,12 +250,3 @@ class Loop:
             shown = "A figure had no source." if quotes_unfiltered_text else problem
             raise Stop("failed", self._retries.failure(shown))
         return Said(Message("note", problem), unfiltered=quotes_unfiltered_text)
-
-
-def _with_instructions(messages: tuple[Message, ...], instructions: str) -> tuple[Message, ...]:
-    if not instructions:
-        return messages
-    text = clean(instructions)
-    if messages[0].role == "system":  # an imported conversation brings its own
-        return (Message("system", f"{text}\n\n{messages[0].text}"), *messages[1:])
-    return (Message("system", text), *messages)

@@ -1,8 +1,15 @@
 """Who is acting in a run: the agent that has the conversation, with what it takes over from those around it."""
 
+from functools import partial
+
+from ..core.context import Context
+from ..core.messages import Message, files_of
 from ..core.model import Model
 from ..core.run_state import RunState
+from ..core.values import clean
 from ..store import Store
+from ..support.errors import UsageError
+from ..support.threads import in_thread, resolved
 from .config import AgentConfig, Filter
 
 
@@ -19,6 +26,44 @@ class Scope:
         self.agent = root.member(run.agent)
         self.model: Model = self._choose_model()
         self.filters: list[Filter] = self._collect_filters()
+        self.instructions = ""  # known after `prepare`
+
+    async def prepare(self) -> None:
+        await self.model.load()
+        self.instructions = clean(await self._ask_instructions())
+
+    async def _ask_instructions(self) -> str:
+        instructions = self.agent.instructions
+        if not callable(instructions):
+            return instructions
+        text = await resolved(await in_thread(partial(instructions, self.context())))
+        if not isinstance(text, str):
+            raise UsageError(f"The function in instructions= must return text, not {type(text).__name__}.")
+        return text
+
+    def context(self, call_id: str = "") -> Context:
+        live = self.run.live
+        messages = self.messages
+        return Context(
+            run_id=self.run.id,
+            call_id=call_id,
+            user=live.user,
+            deps=live.deps,
+            files=files_of(messages),
+            state=live.state,
+            model=self.model,
+            messages=messages,
+        )
+
+    @property
+    def messages(self) -> tuple[Message, ...]:
+        """The conversation, under the instructions."""
+        messages = self.run.messages
+        if not self.instructions:
+            return messages
+        if messages[0].role == "system":  # an imported conversation brings its own
+            return (Message("system", f"{self.instructions}\n\n{messages[0].text}"), *messages[1:])
+        return (Message("system", self.instructions), *messages)
 
     def _choose_model(self) -> Model:
         if not self.agent.borrows_model:

@@ -40,7 +40,7 @@ def as_tool(agent: Member) -> AgentTool:
     config = agent.config
     only_reads = all(tool.effects == "read" for tool in config.tools)
     effects: Effects | None = "read" if only_reads else None
-    about = config.description or config.instructions[:200] or f"Ask {config.name}."
+    about = config.description or config.fixed_instructions[:200] or f"Ask {config.name}."
     return AgentTool(_tool_name(config), about, _QUESTION, ask, effects, approval=False, agent=agent)
 
 

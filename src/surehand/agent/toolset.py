@@ -4,8 +4,10 @@ import asyncio
 import copy
 import functools
 import inspect
+import logging
 import os
 import time
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
@@ -28,6 +30,7 @@ from .writes import GRACE, Write
 TIMED_OUT = "Timed out"
 REPEATABLE = ("read", "idempotent")
 Bound = tuple[list[Any], dict[str, Any]]  # a function's arguments
+log = logging.getLogger("surehand.tools")
 _abandoned: set["asyncio.Task[Any]"] = set()  # the event loop keeps only weak references
 
 
@@ -43,7 +46,7 @@ def _flat(sources: Iterable[Any]) -> Iterator[Any]:
             yield source
 
 
-def _is_one_source(sources: Any) -> bool:
+def is_one_source(sources: Any) -> bool:
     if isinstance(sources, str | dict):
         return True
     return not isinstance(sources, Iterable) or bool(adapter(sources))
@@ -55,7 +58,7 @@ class Toolset:
         self.loaded_as: dict[str, str] = {}  # tool name -> the built-in name or alias that was asked for
         self.toolkits: dict[str, tuple[object, str]] = {}  # tool name -> toolkit, method name
         self._idle: list[Worker] = []
-        sources = list(_flat([sources] if _is_one_source(sources) else sources))
+        sources = list(_flat([sources] if is_one_source(sources) else sources))
         names = dict.fromkeys(source for source in sources if isinstance(source, str))
         named = dict(zip(names, load_tools(names), strict=True))  # together, so that aliases do not clash
         for source in sources:
@@ -141,6 +144,7 @@ class Toolset:
             warning = "" if tool.effects in REPEATABLE else " It may have taken effect."
             call = replace(call, error=f"{TIMED_OUT} after {timeout:g} s.{warning}")
         elif isinstance(error := task.exception(), Exception):
+            _log_fault(call, error)
             call = replace(call, error=hide_environment_keys(_explain(error)))
         else:
             call = replace(call, result=task.result())
@@ -182,8 +186,21 @@ def _forget(task: "asyncio.Task[Any]") -> None:
         task.exception()  # nobody is left to hear of it
 
 
+def _is_for_the_model(error: Exception) -> bool:
+    return isinstance(error, ToolError | ValueError) or type(error) is LookupError
+
+
+def _log_fault(call: Call, error: Exception) -> None:
+    """The traceback goes as text, so that keys can be taken out of it."""
+    level = logging.INFO if _is_for_the_model(error) else logging.ERROR
+    if log.isEnabledFor(level):
+        trace = "".join(traceback.format_exception(error)).rstrip()
+        log.log(level, "The tool %s raised:\n%s", call.name, hide_environment_keys(trace))
+
+
 def _explain(error: Exception) -> str:
-    is_for_the_model = isinstance(error, ToolError | ValueError) or type(error) is LookupError
     if not str(error):
         return type(error).__name__
-    return str(error) if is_for_the_model else f"{type(error).__name__}: {error}"
+    if _is_for_the_model(error):
+        return str(error)
+    return " ".join(f"{type(error).__name__}: {error}".split())

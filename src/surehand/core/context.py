@@ -2,7 +2,7 @@
 
 import threading
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
 
 from .messages import Message
 
@@ -10,15 +10,20 @@ if TYPE_CHECKING:
     from .media import File  # it would slow `import surehand`
     from .model import Model  # a model's request holds tools, and tools take a context
 
+Deps = TypeVar("Deps")
+
 
 @dataclass(frozen=True)
-class Context:
-    """What a tool may know about its run. The model never sees a parameter of this type."""
+class Context(Generic[Deps]):
+    """What a tool may know about its run. The model never sees a parameter of this type.
+
+    `Context[Shop]` tells a type checker that `deps` is a `Shop`.
+    """
 
     run_id: str = ""
     call_id: str = ""
     user: Any = None
-    deps: Any = None
+    deps: Deps = field(default=cast("Any", None))
     cancelled: threading.Event = field(default_factory=threading.Event)
     files: "tuple[File, ...]" = ()  # attached to the conversation, or returned by its calls
     state: dict[Any, Any] = field(default_factory=dict)  # lasts for the conversation, in this process

@@ -26,6 +26,7 @@ class Request:
     stop: tuple[str, ...] = ()  # a server may end the reply before any of these, to save time
     sampling: dict[str, Any] = field(default_factory=dict)  # `temperature`, `top_p`, `seed`, over the model's own
     today: datetime.date | None = None  # the model is told it
+    varying: str = ""  # the part of the system message that differs between runs, and so is not cached
     checked: bool = False  # the caller acts on a call's `doubt`, and on a reply's `outcome` and `false_claim`
 
     @property

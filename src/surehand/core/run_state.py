@@ -77,6 +77,7 @@ class RunState:
         # What only this process knows.
         self.live = Live()
         self.lease: Lease | None = None  # set while this process carries the run on
+        self.replacements: dict[str, Any] = {}  # of the agent's settings, for this turn
         self.output_type: Any = None
         self.output: Any = None
         self.error: ModelError | None = None

@@ -40,6 +40,10 @@ def _inner(function: Callable[..., Any]) -> Any:
     return type(function).__call__
 
 
+def _is_context(hint: Any) -> bool:
+    return Context in (hint, typing.get_origin(hint))
+
+
 def _media_in(hint: Any) -> list[type[File]]:
     if inspect.isclass(hint) and issubclass(hint, File):
         return [hint]
@@ -72,7 +76,7 @@ class Signature:
             if parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
                 continue
             hint = self._hint(parameter)
-            if hint is Context or Context in typing.get_args(hint):
+            if any(map(_is_context, (hint, *typing.get_args(hint)))):
                 self.context = parameter.name
                 continue
             fields[f"p{i}"] = self._field(parameter, hint)

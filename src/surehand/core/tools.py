@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 from ..support.coerce import coerce
 from ..support.errors import ToolError, UsageError
 from ..support.schema import MAX_DEPTH, Schema, alternatives, lean, without_remote_references
+from .approval import Condition, check_condition, holds
 from .context import Context
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Tool:
     parameters: Schema
     function: Callable[..., Any] | None = None  # None: the caller supplies the result
     effects: Effects | None = None  # None is handled like "write"
-    approval: bool | None = None  # None: only a doubtful call pauses
+    approval: bool | Condition | None = None  # None: only a doubtful call pauses
     timeout: float | None = None
     exposure: Exposure | None = None
     _signature: "Signature | None" = field(default=None, repr=False)
@@ -44,6 +45,10 @@ class Tool:
             raise UsageError(f"{self.name!r} cannot name a tool. Give it one with tool(function, name=...).")
         if self.effects not in (None, "read", "idempotent", "write"):
             raise UsageError(f"Tool {self.name!r}: effects must be 'read', 'idempotent' or 'write'.")
+        if callable(self.approval):
+            check_condition(self.approval, self.name, self.parameters.get("properties", {}))
+        elif not isinstance(self.approval, bool | None):
+            raise UsageError(f"Tool {self.name!r}: approval must be True, False, None or a function of its arguments.")
 
     @classmethod
     def from_function(cls, function: Callable[..., Any], **options: Any) -> "Tool":
@@ -101,6 +106,20 @@ class Tool:
                     if option.get("format") in KINDS:
                         found[name] = KINDS[option["format"]]
         return found
+
+    @property
+    def pauses_on_doubt(self) -> bool:
+        return not isinstance(self.approval, bool)
+
+    def needs_approval(self, arguments: dict[str, Any], files: "tuple[File, ...]" = ()) -> bool:
+        """For valid arguments. A function in `approval` gets them as the tool would, with their defaults."""
+        if not callable(self.approval):
+            return bool(self.approval)
+        if self._signature:
+            return holds(self.approval, self._signature.validate(arguments, files))
+        properties = self.parameters.get("properties", {})
+        defaults = {name: node.get("default") for name, node in properties.items() if isinstance(node, dict)}
+        return holds(self.approval, defaults | self._with_files(arguments, files))
 
     def mend(self, arguments: dict[str, Any]) -> dict[str, Any]:
         if _depth(arguments) > MAX_DEPTH:
@@ -188,7 +207,7 @@ def tool(
     name: str | None = None,
     description: str | None = None,
     effects: Effects | None = None,
-    approval: bool | None = None,
+    approval: bool | Condition | None = None,
     timeout: float | None = None,
 ) -> Callable[[F], F]: ...
 def tool(function: Any = None, /, **options: Any) -> Any:

@@ -3,6 +3,7 @@
 import datetime
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..core.messages import Call, Message
@@ -67,6 +68,20 @@ def message_turns(messages: Sequence[Message], profile: Profile, defuse: Callabl
     return turns
 
 
+def without_varying(messages: Sequence[Message], varying: str) -> Sequence[Message]:
+    system, *rest = messages
+    if not varying or system.role != "system":
+        return messages
+    fixed = system.text.replace(varying, "", 1).strip()
+    return [replace(system, text=fixed), *rest] if fixed else rest
+
+
+def with_preface(messages: Sequence[Message], preface: str) -> Sequence[Message]:
+    """Before the first question. A template puts the tools after the system message, and they must stay cached."""
+    first = next(index for index, message in enumerate(messages) if message.role != "system")
+    return [*messages[:first], Message("note", f"{preface}\n"), *messages[first:]]
+
+
 def _with_compact_head(
     turns: list[dict[str, str]], listing: str, today: datetime.date | None, profile: Profile
 ) -> list[dict[str, str]]:
@@ -82,12 +97,11 @@ def plain_turns(
     defuse: Callable[[str], str],
     today: datetime.date | None = None,
 ) -> list[dict[str, str]]:
+    if today and not profile.compact:
+        messages = with_preface(messages, f"({compact.date_line(today)})")
     turns = message_turns(messages, profile, defuse)
     if profile.compact:
         return _with_compact_head(turns, defuse(compact.tool_list(tools)) if tools else "", today, profile)
-    if today:  # a template puts the tools after the system message, and they must stay cached
-        asked = next(turn for turn in turns if turn["role"] != "system")
-        asked["content"] = f"({compact.date_line(today)})\n\n{asked['content']}"
     additions = [profile.guidance] if tools and profile.guidance else []
     if profile.tools_role:
         after_system = int(turns[0]["role"] == "system")

@@ -13,7 +13,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 from ..core.messages import Message
 from ..core.tools import Tool
 from ..support.errors import ModelError
-from .chat import map_text, plain_turns, spec_text
+from .chat import map_text, plain_turns, spec_text, with_preface, without_varying
 from .compact import signature
 from .profiles import Profile, find_profile
 
@@ -97,7 +97,12 @@ class Renderer:
     def defuse(self, text: str) -> str:
         return self._tags.sub(rf"\g<0>{SPLIT}", text)
 
-    def render(self, messages: Sequence[Message], tools: Sequence[Tool], today: datetime.date | None = None) -> str:
+    def render(
+        self, messages: Sequence[Message], tools: Sequence[Tool], today: datetime.date | None = None, varying: str = ""
+    ) -> str:
+        """`varying` is the part of the system message that must come after the tools."""
+        if varying and tools and not self.profile.compact:
+            messages = with_preface(without_varying(messages, varying), varying)
         turns = plain_turns(messages, tools, self.profile, self.defuse, today)
         if turns[0]["role"] == "system" and not self._takes_system and len(turns) > 1:
             system = turns.pop(0)
@@ -111,9 +116,9 @@ class Renderer:
             text = text.replace(line[0], "", 1).replace(self._eos, line[0] + self._eos, 1)
         return text
 
-    def prefix(self, messages: Sequence[Message], tools: Sequence[Tool]) -> str:
-        """The start of the prompt, which depends only on the instructions and the tools."""
-        system = [message for message in messages[:1] if message.role == "system"]
+    def prefix(self, messages: Sequence[Message], tools: Sequence[Tool], varying: str = "") -> str:
+        """The start of the prompt, which depends only on the fixed instructions and the tools."""
+        system = [message for message in without_varying(messages, varying)[:1] if message.role == "system"]
         text = self.render([*system, Message("user", "\0")], tools).rpartition("\0")[0]
         lines = list(re.finditer(self.profile.volatile, text)) if tools and self.profile.volatile else []
         return text[: lines[-1].start()] if lines else text

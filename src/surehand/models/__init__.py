@@ -23,13 +23,13 @@ def local_model(name: str | None, **options: Any) -> Model:
     return EmbeddedModel(name, **options)
 
 
-def resolve_model(model: str | os.PathLike[str] | Model | None) -> Model:
+def resolve_model(model: str | os.PathLike[str] | Model | None, option: str = "model") -> Model:
     """Agents that name the same embedded model share one copy of it."""
     if isinstance(model, Model):
         return model
     if model is not None and not isinstance(model, str | os.PathLike):
         raise UsageError(
-            f"model= takes a name, a path, a URL or a Model, not {type(model).__name__}. Pass tools as tools=."
+            f"{option}= takes a name, a path, a URL or a Model, not {type(model).__name__}. Pass tools as tools=."
         )
     name = os.fspath(model or os.environ.get("SUREHAND_MODEL", "")) or None
     if name and name.startswith(("http://", "https://")):

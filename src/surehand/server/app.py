@@ -21,10 +21,11 @@ from ..store import Store
 from ..store.runs import default_store
 from ..store.serving import reader_of
 from ..store.tokens import Tokens
-from ..support.errors import SurehandError, suggest
+from ..support.errors import SurehandError, UsageError, suggest
 from ..support.threads import in_thread
 from . import conversations, files, gateway, hub, runs
 from .choices import Choices
+from .deps import MakeDeps
 from .errors import handle_errors
 from .health import Health
 from .limits import Limits
@@ -66,12 +67,20 @@ def create_app(
     agent: Agent | Offer,
     *,
     store: str | os.PathLike[str] | Store | None = None,
+    deps: MakeDeps | None = None,
     limits: Limits | None = None,
     hosts: Iterable[str] = (),
     require_token: bool = False,
     workers: "Workers | None" = None,
 ) -> FastAPI:
-    """An ASGI app. `store` defaults to the agent's, or else the command line's. `hosts` are the server's DNS names."""
+    """An ASGI app. `store` defaults to the agent's, or else the command line's. `hosts` are the server's DNS names.
+
+    `deps` makes a `Context`'s `deps` from each request that starts or carries on a run, or calls a tool.
+    """
+    if not (deps is None or callable(deps)):
+        raise UsageError("deps= takes a function of the request, such as `lambda request: database`.")
+    if deps and workers:
+        raise UsageError("What deps= makes cannot reach a worker's process. There, look it up by `context.user`.")
     choices = choices_of(agent)
     limits = limits or Limits()
     dispatcher = workers.dispatcher if workers else None
@@ -104,6 +113,7 @@ def create_app(
             yield
 
     app = FastAPI(title="Surehand", version=__version__, docs_url=None, redoc_url=None, lifespan=lifespan)
+    app.state.make_deps = deps
     app.add_middleware(AccessMiddleware, tokens, choices, limits, metrics, hosts, require_token)
     handle_errors(app)
     app.include_router(runs.router(service, uploads, limits.body_bytes))

@@ -58,7 +58,7 @@ class Choices:
             raise UsageError(f"Two models are named {name!r}. Offer each once, under a name of its own.")
         self.models = {name: agent.model, **models}
 
-        self.default = Choice(name, strategy_name(agent.strategy), agent.instructions, tuple(agent.toolset.tools))
+        self.default = Choice(name, strategy_name(agent.strategy), agent.fixed_instructions, tuple(agent.toolset.tools))
         self.strategies = list(dict.fromkeys([self.default.strategy, *strategies]))
         for strategy in self.strategies[1:]:
             if strategy not in NAMES:
@@ -103,11 +103,12 @@ class Choices:
 
     def agent_for(self, choice: Choice, store: Store) -> AgentConfig:
         keeps_strategy = choice.strategy == self.default.strategy  # which may have its own prompt
+        keeps_instructions = choice.instructions == self.default.instructions  # which a function may give
         return replace(
             self.agent,
             model=self.models[choice.model],
             strategy=self.agent.strategy if keeps_strategy else find_strategy(choice.strategy),
-            instructions=choice.instructions,
+            instructions=self.agent.instructions if keeps_instructions else choice.instructions,
             toolset=self.toolset.only(choice.tools),
             store=store,
         )
@@ -131,8 +132,8 @@ class Choices:
             "parameters": tool.parameters,
             "effects": tool.effects,
             "exposure": tool.exposure,
-            "approval": bool(tool.approval),
-            "pauses_on_doubt": tool.approval is None,
+            "approval": tool.approval is True,
+            "pauses_on_doubt": tool.pauses_on_doubt,
             "lacks": lacking,
             "ready": not lacking,
         }

@@ -10,6 +10,7 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from ..agent.teams import AgentTool, transfer_name
+from ..agent.toolset import Bound
 from ..agent.writes import Write
 from ..core.context import Context
 from ..core.media import File
@@ -19,6 +20,7 @@ from ..core.tools import Tool
 from ..core.values import files_in, jsonable, result_text
 from ..support.threads import in_thread
 from .choices import Choices
+from .deps import deps_of
 from .files import Files
 from .metrics import Metrics
 from .queue import Queue, while_connected
@@ -49,19 +51,26 @@ class Hub:
         is_teamwork = isinstance(tool, AgentTool) or tool.name in self._transfers
         return tool.function is not None and not is_teamwork
 
-    async def call(self, owner: str, call: Call, files: Sequence[File]) -> tuple[Call, float]:
+    async def call(
+        self, request: Request, call: Call, files: Sequence[File], is_approved: bool = False
+    ) -> tuple[Call, float]:
         """A read ends when its client hangs up. A write goes on, so that it is not cut in half."""
-        if self._choices.tools[call.name].effects == "read":
-            return await self._call(owner, call, files, None)
-        task = asyncio.create_task(self._call(owner, call, files, Write(f"hub of {owner}", call.name)))
+        owner = request.state.owner
+        deps = await deps_of(request)
+        context = Context(call_id=call.id, user=owner or None, deps=deps, files=tuple(files), state=self.state(owner))
+        tool = self._choices.tools[call.name]
+        bound = self._choices.toolset.bind(call, context)
+        if not is_approved and tool.needs_approval(call.arguments, context.files):
+            raise HTTPException(409, f'{call.name} needs approval. Send "approve": true with the call.')
+        if tool.effects == "read":
+            return await self._call(call, bound, context, None)
+        task = asyncio.create_task(self._call(call, bound, context, Write(f"hub of {owner}", call.name)))
         self._writes.add(task)
         task.add_done_callback(self._writes.discard)
         return await asyncio.shield(task)
 
-    async def _call(self, owner: str, call: Call, files: Sequence[File], write: Write | None) -> tuple[Call, float]:
+    async def _call(self, call: Call, bound: Bound, context: Context, write: Write | None) -> tuple[Call, float]:
         toolset = self._choices.toolset
-        context = Context(call_id=call.id, user=owner or None, files=tuple(files), state=self.state(owner))
-        bound = toolset.bind(call, context)
         async with self._queue.admit():
             done, seconds = await toolset.execute(call, bound, context, self._choices.agent.tool_timeout, write)
         self._metrics.call(done)
@@ -87,8 +96,6 @@ def router(hub: Hub, choices: Choices, files: Files) -> APIRouter:
         attached: list[File] = []
         if not hub.stands_alone(tool):
             raise HTTPException(400, f"{name} works only inside a run. Start one at /api/runs.")
-        if tool.approval and not body.approve:
-            raise HTTPException(409, f'{name} needs approval. Send "approve": true with the call.')
 
         def handle(value: Any) -> Any:
             if not isinstance(value, str):
@@ -103,7 +110,7 @@ def router(hub: Hub, choices: Choices, files: Files) -> APIRouter:
         for key in arguments.keys() & tool.media.keys():
             arguments[key] = await in_thread(functools.partial(handles, arguments[key]))
         call = Call(name, arguments, new_call_id())
-        done, seconds = await while_connected(request, hub.call(owner, call, attached))
+        done, seconds = await while_connected(request, hub.call(request, call, attached, body.approve))
         text = result_text(done.result) if done.error is None else ERROR + done.error
         made = await in_thread(lambda: [files.keep(owner, file) for file in dict.fromkeys(files_in(done.result))])
         answer = {"result": done.result, "error": done.error, "text": text, "seconds": seconds, "files": made}

@@ -63,7 +63,7 @@ class Mcp:
         owner = context.request.state.owner
         kept = self._hub.state(owner).setdefault(Mcp, [])
         try:
-            done, _ = await self._hub.call(owner, call, [*kept, *sent])
+            done, _ = await self._hub.call(context.request, call, [*kept, *sent])
         except HTTPException as error:
             raise ToolError(error.detail) from error
         kept[:] = [*kept, *files_in(done.result)][-_KEPT:]

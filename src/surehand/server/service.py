@@ -21,6 +21,7 @@ from ..store.turns import Turns
 from ..support.errors import SurehandError, UsageError
 from ..support.threads import in_thread
 from .choices import Choice, Choices
+from .deps import deps_of
 from .idempotency import Key
 from .runner import Runner
 from .views import run_view
@@ -112,7 +113,7 @@ class Service:
         if after:
             await self.own(request, after)
             earlier = await self._at_rest(after)
-        run, first = await begin(self._agent(choice), question, earlier, list(files), user=request.state.owner or None)
+        run, first = await begin(self._agent(choice), question, earlier, list(files), **await _caller(request))
         _check_handover(run, earlier, choice)
         return await self._launch(choice, run, first, key, detached=detached)
 
@@ -121,7 +122,7 @@ class Service:
     ) -> RunState:
         """A run of the default agent for the gateway, whose client cannot approve a doubtful call."""
         choice = self.choices.default
-        run, first = await begin(self._agent(choice), question, history, user=request.state.owner or None)
+        run, first = await begin(self._agent(choice), question, history, **await _caller(request))
         return await self._launch(choice, run, first, key, here=True, detached=False, unattended=True)
 
     async def retry(self, request: Request, id: str, key: Key | None) -> RunState:
@@ -133,7 +134,7 @@ class Service:
             raise HTTPException(409, f"{old.reason} Ask another.")
         earlier = await self._at_rest(old.parent) if old.parent else None
         run = RunState(earlier) if earlier else await in_thread(partial(self._with_history_of, old))
-        equip(self._agent(choice), run, user=request.state.owner or None)
+        equip(self._agent(choice), run, **await _caller(request))
         _check_handover(run, earlier, choice)
         await self._launch(choice, run, first, key, detached=old.setup.get("detached", False), replaces=old.id)
         if old.pending:  # or the user could approve the same call in both
@@ -155,7 +156,7 @@ class Service:
             advice = "Send a decision on its call" if run.pending else "Retry it, or ask more after it"
             raise HTTPException(409, f"This run is {run.status}, so it cannot be resumed. {advice}.")
         agent = self._agent(self._choice(request, run))
-        equip(agent, run)
+        equip(agent, run, deps=await deps_of(request))
         await self.runner.launch(agent, run, RESUMED)
         return run
 
@@ -163,9 +164,13 @@ class Service:
         run = await self._at_rest(summary.id)
         check_is_current(run, call_id)
         agent = self._agent(self._choice(request, run))
-        equip(agent, run)
+        equip(agent, run, deps=await deps_of(request))
         await self.runner.launch(agent, run, decide(agent, run, call_id, **decision))
         return run
+
+
+async def _caller(request: Request) -> dict[str, Any]:
+    return {"user": request.state.owner or None, "deps": await deps_of(request)}
 
 
 def _check_handover(run: RunState, earlier: RunState | None, choice: Choice) -> None:

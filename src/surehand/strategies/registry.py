@@ -24,12 +24,12 @@ def find_strategy(strategy: str | Strategy, prompt: str | Mapping[str, str] | No
         raise UsageError("prompt= replaces a built-in strategy's prompt, and this one has none. Use instructions=.")
     if callable(strategy):
         return strategy
-    if strategy not in NAMES:
+    if not isinstance(strategy, str) or strategy not in NAMES:
         raise UsageError(f"There is no strategy named {strategy!r}. {suggest(str(strategy), NAMES)}")
     found = resolve_name(f"{__package__}.{NAMES[strategy]}")
     if prompt is None:
         return found
-    prompts = {"en": prompt, "zh": prompt} if isinstance(prompt, str) else dict(prompt)
+    prompts = dict(prompt) if isinstance(prompt, Mapping) else {"en": prompt, "zh": prompt}
     if prompts.keys() - {"en", "zh"} or not all(isinstance(text, str) for text in prompts.values()):
         raise UsageError('prompt= takes a text, or one for each language: {"en": ..., "zh": ...}.')
     return functools.partial(found, prompts=prompts)

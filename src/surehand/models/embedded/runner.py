@@ -92,8 +92,8 @@ class Runner:
         """The tokens of the instructions and tools, and those of the whole prompt, which starts with them."""
         vocabulary = self.engine.vocabulary
         today = request.today if tools else None
-        prompt = self._encode(renderer.render(messages, tools, today), request.max_tokens)
-        prefix = vocabulary.encode_prompt(renderer.prefix(messages, tools))
+        prompt = self._encode(renderer.render(messages, tools, today, request.varying), request.max_tokens)
+        prefix = vocabulary.encode_prompt(renderer.prefix(messages, tools, request.varying))
         size = common_prefix(prefix, prompt[:-1])
         prefix = prefix[:size]
         if self.engine.cached[:size] == prefix:

@@ -87,7 +87,7 @@ class Steer:
         return call
 
     def _is_checked(self, tool: Tool) -> bool:
-        return self._request.checked and tool.effects != "read" and tool.approval is None
+        return self._request.checked and tool.effects != "read" and tool.pauses_on_doubt
 
     def _trained_doubt(self, checks: Checks, tool: Tool, start: int) -> float:
         """The chance that the call changes something, times the chance that it is not what the user asked for."""
