@@ -162,3 +162,21 @@ def test_tuning(serve, tmp_path, monkeypatch, capsys):
     assert ["get_plant", "get_gardener"] in calls
     main([*ask, "--max-tokens", "1", "--json"])
     assert json.loads(capsys.readouterr().out)["usage"]["generated"]
+
+
+def test_shop_app(example, monkeypatch, capsys):
+    apps = []
+    monkeypatch.setattr("uvicorn.run", lambda app, **options: apps.append(app))
+    orders = Call("list_orders", {})
+    example("shop_app", [Call("refund", {"order": "A-1002", "amount": 310}), orders, "One order."])
+
+    def sign_in(name):
+        main(["tokens", "create", name])
+        return {"Authorization": f"Bearer {capsys.readouterr().out.strip()}"}
+
+    with serving(*apps) as client:
+        client.headers.update(sign_in("customer-1"))
+        assert client.ask("Refund the 310 euros of A-1002.")["status"] == "paused"
+        assert client.get("/summary", headers=sign_in("customer-2")).json() == "One order."
+    assert example.model.requests[0].messages[0].text == "You help customer-1 with their orders."
+    assert [json.loads(text) for text in results(example.model)] == [[{"order": "B-2001", "price": 80}]]

@@ -20,6 +20,7 @@ from ..support.errors import UsageError
 from ..support.threads import iterate, wait
 from .config import AgentConfig, Callback, Filter, Instructions
 from .decisions import decide
+from .explanation import Step, as_text, explain
 from .journal import Journal, drain
 from .opening import RESUMED, begin, can_resume, check_question, reopen
 from .replacing import check_none_is_lost, remember, take_replacements, with_replacements
@@ -271,3 +272,14 @@ class Agent:
     def resume(self, run: Run | str, **decision: Any) -> Run:
         """As `aresume`, for blocking code."""
         return wait(self.aresume(run, **decision))
+
+    def explain(self, run: Run | str, **options: Any) -> str:
+        """Each step's prompt, reply, refusals, tokens and time. `options` are those of `aresume`."""
+
+        async def steps() -> list[Step]:
+            replacements = take_replacements(options)
+            state = await reopen(self.config, run, **options)
+            config = with_replacements(self.config, state.replacements | replacements)
+            return await explain(config, state)
+
+        return as_text(wait(steps()))

@@ -45,11 +45,13 @@ class Stop(Exception):
 
 
 class Loop:
-    def __init__(self, root: AgentConfig, run: RunState, parent: Scope | None = None) -> None:
+    def __init__(
+        self, root: AgentConfig, run: RunState, parent: Scope | None = None, today: datetime.date | None = None
+    ) -> None:
         self._root = root
         self._run = run
         self._scope = Scope(root, run, parent)
-        self._today = datetime.date.today()
+        self._today = today or datetime.date.today()
         self._retries = Retries(root.max_retries)  # of replies in a row
         self._streamed = ""  # what was shown of the last reply
         self._wants_typed_reply = bool(run.output_type) and not root.tools
@@ -70,6 +72,14 @@ class Loop:
             self._run.error = error
             end = Ended("failed", str(error))
         yield end
+
+    async def next_prompt(self) -> str:
+        """What the model would read now. It is empty if the strategy would not ask the model."""
+        await self._scope.prepare()
+        action = await self._ask_strategy(self._request())
+        if not isinstance(action, Generate):
+            return ""
+        return await self._scope.model.prompt_for(action.request)
 
     async def _next_in_time(self, steps: Events, started: float) -> Event:
         """One time-out for each event, since a blocking caller takes each from a new task."""
@@ -186,6 +196,7 @@ class Loop:
 
         figures = Figures(whole.messages, self._today)
         step = Step(replace(action, request=request), scope.agent.toolset, figures, scope.holds_text)
+        started = time.monotonic()
         async with aclosing(step.events(scope.model)) as events:
             async for event in events:
                 yield event
@@ -201,7 +212,15 @@ class Loop:
             if self._streamed:
                 yield Notice(WITHDRAWN)
         message = Message("assistant", reply.text, reply.calls)
-        yield Said(message, reply.usage, problem, unfiltered=bool(scope.filters), outcome=reply.outcome)
+        yield Said(
+            message,
+            reply.usage,
+            problem,
+            unfiltered=bool(scope.filters),
+            outcome=reply.outcome,
+            sureness=reply.confidence,
+            seconds=round(time.monotonic() - started, 3),
+        )
         if is_cut_off:
             reason = f"The reply was cut off after {reply.usage.generated} tokens, by max_tokens or the context."
             may_be_shown = not (scope.holds_text or reply.problem)

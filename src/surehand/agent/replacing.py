@@ -49,6 +49,4 @@ def check_none_is_lost(run: RunState) -> None:
     """Otherwise a run that was given fewer tools would go on with all of the agent's."""
     lost = [f"{name}=" for name in run.setup.get("replaced", ()) if name not in run.replacements]
     if lost:
-        raise UsageError(
-            f"This run had settings of its own, which no store keeps. Pass {', '.join(lost)} again."
-        )
+        raise UsageError(f"This run had settings of its own, which no store keeps. Pass {', '.join(lost)} again.")

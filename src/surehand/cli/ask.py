@@ -19,7 +19,7 @@ from ..core.media import attach
 from ..core.run import Run, state_of
 from ..store.runs import default_store
 from ..support.errors import UsageError
-from .options import FLAGS, add_agent_flags, agent_options, flags, make_agent, make_model, own_stdout
+from .options import add_agent_flags, agent_of, agent_options, flags, make_agent, make_model, own_stdout
 from .runs import add_store_flag, open_store
 from .trace import Trace, printable, say
 
@@ -46,6 +46,7 @@ def register(commands: Any) -> None:
     for parser, command in ((run, _run), (chat, _chat), (resume, _resume)):
         add_store_flag(parser)
         parser.add_argument("--yes", "-y", action="store_true", help="approve every call that needs approval")
+        parser.add_argument("--verbose", "-v", action="store_true", help="after each turn, show its prompts and checks")
         parser.set_defaults(command=command)
     for parser in (run, resume):
         parser.add_argument("--json", action="store_true", help="print the run as one JSON object")
@@ -87,7 +88,7 @@ def _decide(agent: Agent, run: Run, yes: bool) -> Run:
         return run
 
 
-def _turn(agent: Agent, trace: Trace, start: Callable[[], Run], yes: bool) -> Run:
+def _turn(agent: Agent, trace: Trace, start: Callable[[], Run], args: argparse.Namespace) -> Run:
     """Ask about each pending call. With nobody to ask, the run stays paused."""
     logging.getLogger("surehand.run").disabled = True  # the trace tells why a run ended
     trace.ended = None
@@ -95,7 +96,7 @@ def _turn(agent: Agent, trace: Trace, start: Callable[[], Run], yes: bool) -> Ru
         run = start()
         while run.pending:
             try:
-                run = _decide(agent, run, yes)
+                run = _decide(agent, run, args.yes)
             except EOFError:
                 later = (
                     f"Decide with: surehand resume {run.id} --call {run.pending[0].id} "
@@ -103,13 +104,15 @@ def _turn(agent: Agent, trace: Trace, start: Callable[[], Run], yes: bool) -> Ru
                     if agent.store
                     else "Answer on a terminal"
                 )
-                other = "" if yes or needs_result(agent.config, state_of(run)) else ", or pass --yes"
+                other = "" if args.yes or needs_result(agent.config, state_of(run)) else ", or pass --yes"
                 say(f"paused: {run.reason} {later}{other}.", "33", 2000)
                 break
     except KeyboardInterrupt:
         if trace.ended is None or trace.ended.status != "cancelled":
             raise
         return trace.ended.run
+    if args.verbose and not run.error:
+        print(printable(agent.explain(run)), file=sys.stderr)
     return run
 
 
@@ -125,7 +128,7 @@ def _run(args: argparse.Namespace) -> int:
         trace = Trace(None if args.json else out)
         agent = _agent(args, trace)
         question = sys.stdin.read().strip("\ufeff \r\n") if args.question == "-" else args.question
-        run = _turn(agent, trace, lambda: agent.run(question, after=args.after, files=args.file), args.yes)
+        run = _turn(agent, trace, lambda: agent.run(question, after=args.after, files=args.file), args)
         if args.json:
             print(json.dumps(run.to_dict()), file=out)  # ASCII, so that it survives any encoding
     return EXIT_CODES[run.status]
@@ -138,21 +141,13 @@ def _resume(args: argparse.Namespace) -> int:
         raise UsageError(
             f"A program began run {args.id}, so only it has the tools. Call agent.resume({args.id!r}) there."
         )
-    try:
-        os.chdir(folder := stored.setup.get("folder", "."))  # a call's relative paths were meant for there
-    except OSError as error:
-        raise UsageError(f"Run {args.id} began in {folder}, which is gone. Restore that folder.") from error
     decision = {"call": args.call, "approve": args.approve, "arguments": args.arguments and _edits(args.arguments)}
     if args.result is not None:
         decision["results"] = {check_is_current(stored, args.call).id: args.result}
     with own_stdout() as out:
         trace = Trace(None if args.json else out)
-        begun = argparse.Namespace(**dict.fromkeys(FLAGS) | stored.setup["flags"])
-        agent = make_agent(begun, make_model(begun), on_event=trace, store=store)
-        if chosen := stored.setup.get("choice"):  # a server's client may have had only some of a file's tools
-            names = [tool.name for tool in agent.tools if tool.name in chosen["tools"]]
-            agent.config = replace(agent.config, toolset=agent.config.toolset.only(names))
-        run = _turn(agent, trace, lambda: agent.resume(args.id, **decision), args.yes)
+        agent = agent_of(stored, on_event=trace, store=store)
+        run = _turn(agent, trace, lambda: agent.resume(args.id, **decision), args)
         if trace.ended is None and not run.pending:  # it was over already
             trace(run.events[-1])
         if args.json:
@@ -179,7 +174,7 @@ def _chat(args: argparse.Namespace) -> int:
                 except UsageError as error:
                     say(str(error), "31", 2000)
             elif question:
-                turn = _turn(agent, trace, functools.partial(agent.run, question, after=run, files=files), args.yes)
+                turn = _turn(agent, trace, functools.partial(agent.run, question, after=run, files=files), args)
                 code = EXIT_CODES[turn.status]
                 if turn.status != "failed" or turn.calls:  # otherwise its question would only fail the next turn too
                     run, files = turn, []

@@ -5,9 +5,11 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, redirect_stdout
+from dataclasses import replace
 from typing import Any, TextIO
 
 from ..agent import Agent
+from ..core.run_state import RunState
 from ..models import Model, RemoteModel, local_model
 from ..models.escalating import EscalatingModel
 from ..models.remote.key import EnvironmentKey, origin
@@ -110,6 +112,20 @@ def agent_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def make_agent(args: argparse.Namespace, model: Model, **overrides: Any) -> Agent:
     return Agent(model, **agent_options(args) | overrides)
+
+
+def agent_of(run: RunState, **overrides: Any) -> Agent:
+    """The agent of a stored run that the command line or its server began. It moves to that run's folder."""
+    try:
+        os.chdir(folder := run.setup.get("folder", "."))  # a call's relative paths were meant for there
+    except OSError as error:
+        raise UsageError(f"Run {run.id} began in {folder}, which is gone. Restore that folder.") from error
+    begun = argparse.Namespace(**dict.fromkeys(FLAGS) | run.setup["flags"])
+    agent = make_agent(begun, make_model(begun), **overrides)
+    if chosen := run.setup.get("choice"):  # a server's client may have had only some of a file's tools
+        names = [tool.name for tool in agent.tools if tool.name in chosen["tools"]]
+        agent.config = replace(agent.config, toolset=agent.config.toolset.only(names))
+    return agent
 
 
 @contextmanager

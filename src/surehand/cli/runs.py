@@ -7,11 +7,16 @@ import time
 from dataclasses import asdict
 from typing import Any
 
+from ..agent.explanation import as_text, explain
+from ..core.run import state_of
+from ..core.run_state import RunState
 from ..evals.transcript import transcript
 from ..store import Store, Summary
 from ..store.export import Export
 from ..store.runs import default_store
 from ..support.errors import StoreError, UsageError
+from ..support.threads import wait
+from .options import agent_of, own_stdout
 from .trace import printable
 
 
@@ -43,6 +48,8 @@ def register(commands: Any) -> None:
     for own in (parser, listing, show):
         own.add_argument("--json", action="store_true", help="print JSON")
     show.add_argument("id")
+    show.add_argument("--verbose", "-v", action="store_true", default=False, help="with its prompts and checks")
+    action("case", _case, "print a run as a case for `surehand eval`").add_argument("id")
     export = action("export", _export, "print runs as JSON lines")
     export.add_argument("ids", nargs="*", default=[], metavar="ID", help="default: all")
     export.add_argument("--format", choices=["events", "openai"], default="events", help="whole logs, or chat messages")
@@ -86,8 +93,25 @@ def _show(args: argparse.Namespace) -> int:
     run, status = store.load(args.id), store.summary(args.id).status
     if args.json:
         print(json.dumps(run.to_dict() | {"status": status, "events": store.events(args.id)}))
+    elif args.verbose:
+        _explain(state_of(run))
     else:
         print(printable("\n".join([*transcript(run.events), f"{status}: {run.reason}"])))
+    return 0
+
+
+def _explain(run: RunState) -> None:
+    with own_stdout() as out:
+        agent = agent_of(run, store=None).config if "flags" in run.setup else None
+        print(printable(as_text(wait(explain(agent, run)))), file=out)
+    if agent is None:
+        _report(f"A program began this run, so only it can rebuild the prompts. Call agent.explain({run.id!r}) there.")
+
+
+def _case(args: argparse.Namespace) -> int:
+    from ..evals.recording import case_of  # noqa: PLC0415 (pydantic is slow to import)
+
+    print(json.dumps(case_of(open_store(args).log.load(args.id))))
     return 0
 
 

@@ -65,6 +65,8 @@ class Said(_Event):
     planned: bool = False  # the strategy wrote it, and no model
     unfiltered: bool = False  # `on_answer` may yet change or refuse its text, which is thus not for showing
     outcome: Outcome | None = None  # what an answer amounts to, where the model can tell
+    sureness: float | None = field(default=None, compare=False)  # of whether and which tool to call, where known
+    seconds: float | None = field(default=None, compare=False)  # that the model took
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """The model protocol: a request goes in, a stream comes out."""
 
 import datetime
+import json
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterator
 from contextlib import aclosing
@@ -9,6 +10,7 @@ from typing import Any
 
 from .events import Notice, Outcome, Usage
 from .messages import Call, Message
+from .openai import to_openai
 from .tools import Tool
 
 
@@ -43,7 +45,7 @@ class Reply:
     usage: Usage = field(default_factory=Usage)
     problem: str | None = None  # why the reply cannot be used, in words for the model
     cut: bool = False  # the reply reached `max_tokens` or the end of the context
-    confidence: float = 1.0  # how sure the model was of what to do, where that is known
+    confidence: float | None = None  # how sure the model was of what to do, where that is known
     outcome: Outcome | None = None  # what an answer amounts to, where the model can tell
     false_claim: bool = False  # the model finds that its answer claims a change which was not made
 
@@ -60,6 +62,12 @@ class Model(ABC):
     @abstractmethod
     def generate(self, request: Request) -> AsyncIterator[str | Notice | Reply]:
         """Yield pieces of the reply's text as they come, then one `Reply`."""
+
+    async def prompt_for(self, request: Request) -> str:
+        """What the model reads for a request, as nearly as this process knows it."""
+        tools = [f"tool: {json.dumps(tool.spec['function'], ensure_ascii=False)}" for tool in request.tools]
+        turns = [json.dumps(turn, ensure_ascii=False) for turn in to_openai(request.messages)]
+        return "\n".join([*tools, *turns, ""])
 
 
 def reply_budget(context: int) -> int:

@@ -1,5 +1,6 @@
 """The state of one turn, folded from its log. Users hold it through a `Run`."""
 
+import datetime
 import hashlib
 import os
 from collections.abc import Sequence
@@ -71,6 +72,7 @@ class RunState:
         self.parent_events = 0  # how much of the parent's log it follows
         self.cancels_parent = False  # the parent had open calls, which may now never run
         self.owner = ""
+        self.day = datetime.date.today()  # on which it began
         self.request_key: str | None = None  # a store takes one run for each key and owner
         self.setup: dict[str, Any] = {}  # what the command line or the server needs to make its agent again
 
@@ -90,6 +92,7 @@ class RunState:
         self.planned = 0  # messages that the strategy wrote
         self.problem: str | None = None  # of the last message
         self._messages: list[Message] = []
+        self._first: tuple[tuple[Message, ...], str] = ((), "")  # the messages and the agent before the first event
 
         # The same for each call, by its id.
         self.children: dict[str, RunState] = {}
@@ -124,7 +127,18 @@ class RunState:
                 text = "This call was not run."
             self._messages.append(Message("tool", text, (replace(call, error=text),)))
 
+    def beginning(self) -> "RunState":
+        """A new state, as this one was before its first event."""
+        messages, agent = self._first
+        state = RunState(messages)
+        state.id = self.id
+        state.agent = agent
+        state.live = self.live
+        return state
+
     def append(self, event: Event) -> None:
+        if not self.events:
+            self._first = (self.messages, self.agent)
         match event:
             case Said():
                 self._add_message(event)

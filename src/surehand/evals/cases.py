@@ -37,9 +37,16 @@ class Expected(pydantic.BaseModel, extra="forbid"):
 
     def matches(self, call: Call) -> bool:
         return call.name == self.name and all(
-            key in call.arguments and _plain(call.arguments[key]) == _plain(_dated(value))
+            key in call.arguments and _plain(call.arguments[key]) == _plain(dated(value))
             for key, value in self.arguments.items()
         )
+
+
+class Recorded(Expected):
+    """What a call that matches gets in place of running."""
+
+    result: Any = None
+    error: str | None = None
 
 
 class Case(pydantic.BaseModel, extra="forbid", coerce_numbers_to_str=True):
@@ -47,6 +54,10 @@ class Case(pydantic.BaseModel, extra="forbid", coerce_numbers_to_str=True):
     ask: Annotated[list[Annotated[str, pydantic.Field(pattern=r"\S")]], _OneOrMore, pydantic.Field(min_length=1)]
     kind: str = "case"
     instructions: str = ""
+    user: str | None = None
+    files: list[Path] = []  # attached to the first question
+    results: list[Recorded] | None = None  # with these, no tool runs
+    reply: str = ""  # a right answer, for `surehand tune` to learn from
     group: str | None = None  # shared by the rewordings of one request
     tags: list[str] = []
     calls: list[Expected] | None = None
@@ -79,10 +90,10 @@ def _untypeset(text: str) -> str:
     return "".join(" " if unicodedata.category(c) == "Zs" else c for c in text.translate(_TYPOGRAPHY))
 
 
-def _dated(value: Any) -> Any:
+def dated(value: Any) -> Any:
     """With dates in the place of `{today}` and `{today+1}`."""
     if isinstance(value, list):
-        return [_dated(item) for item in value]
+        return [dated(item) for item in value]
     if not isinstance(value, str):
         return value
     today = datetime.date.today()
@@ -115,6 +126,12 @@ def _pair(expected: Sequence[Expected], calls: Sequence[Call]) -> dict[int, int]
     return paired
 
 
+def _existing(file: Path, where: str) -> Path:
+    if not file.is_file():
+        raise UsageError(f"{where}: there is no file {file}. A path starts at the folder of the cases.")
+    return file
+
+
 def read_cases(path: Path) -> list[Case]:
     cases: dict[str, Case] = {}
     for number, line in enumerate(read_text(path).split("\n"), 1):
@@ -135,6 +152,7 @@ def read_cases(path: Path) -> list[Case]:
             raise UsageError(f"{where}: {explain(error)}.") from error
         if case.calls is None and not (case.answer or case.answer_not or case.exactly):
             raise UsageError(f"{where}: the case expects nothing. Give it `calls` or `answer`.")
+        case.files = [_existing(path.parent / file, where) for file in case.files]
         if cases.setdefault(case.id, case) is not case:
             raise UsageError(f"{where}: the id {case.id!r} is used twice. Give each case its own.")
     if not cases:

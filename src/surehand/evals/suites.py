@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..agent import Agent
-from ..core.messages import Call
+from ..core.messages import Call, files_of
 from ..core.run import Run
+from ..core.tools import Tool
 from ..support.errors import ContextOverflow, UsageError, suggest
 from .cases import Case, read_cases
+from .recording import replaying
 from .results import Attempt, Task
 from .transcript import transcript
 
@@ -42,9 +44,21 @@ def raise_outage(run: Run) -> None:
         raise run.error
 
 
-def _is_doubted(agent: Agent, call: Call) -> bool:
-    """Whether a call waits for the model's doubt, and not because its tool always does."""
-    return any(tool.name == call.name and tool.function and not tool.approval for tool in agent.tools)
+def _is_doubted(tools: Sequence[Tool], run: Run) -> bool:
+    """Whether the call waits for the model's doubt, and not because its tool demands approval."""
+    [call] = run.pending
+    tool = next((tool for tool in tools if tool.name == call.name), None)
+    if tool is None or tool.function is None:
+        return False
+    return not tool.needs_approval(call.arguments, files_of(run.messages))
+
+
+def _stand_ins(agent: Agent, case: Case) -> list[Tool] | None:
+    if case.results is None:
+        return None
+    if agent.handoffs:
+        raise UsageError(f"Case {case.id} has `results`, which cannot stand in for a team's tools. Take them out.")
+    return [replaying(tool, case.results) for tool in agent.tools]
 
 
 def attempt(agent: Agent, case: Case) -> Attempt:
@@ -52,11 +66,13 @@ def attempt(agent: Agent, case: Case) -> Attempt:
     run: Run | None = None
     calls, stopped, lines = list[Call](), list[Call](), list[str]()
     tokens = right_pauses = 0
+    stand_ins = _stand_ins(agent, case)
     for question in case.ask:
-        run = agent.run(question, after=run)
+        files = () if run else case.files
+        run = agent.run(question, after=run, files=files, user=case.user, tools=stand_ins)
         while run.pending:
             [call], made = run.pending, calls + run.calls
-            is_doubted = _is_doubted(agent, call)
+            is_doubted = _is_doubted(stand_ins or agent.tools, run)
             is_allowed = len(case.unwanted([*made, call])) == len(case.unwanted(made))
             right_pauses += is_doubted and is_allowed
             stopped += [call] if is_doubted and not is_allowed else []

@@ -21,13 +21,17 @@ class EscalatingModel(Model):
         await self._large.load()
         self.context = min(self._small.context, self._large.context)
 
+    async def prompt_for(self, request: Request) -> str:
+        return await self._small.prompt_for(request)
+
     async def generate(self, request: Request) -> AsyncIterator[str | Notice | Reply]:
         """The small model's text is held back, since it may yet be replaced."""
         stream: Any = self._small.generate(request)
         async with aclosing(stream):
             items = [item async for item in stream]
         first = next((item for item in items if isinstance(item, Reply)), Reply())
-        if first.confidence >= SURE and not (first.problem or first.cut):
+        is_sure = first.confidence is None or first.confidence >= SURE
+        if is_sure and not (first.problem or first.cut):
             for item in items:
                 yield item
             return

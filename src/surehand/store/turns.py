@@ -3,6 +3,7 @@
 A row's `start` holds either `messages`, the whole history, or `parent_events`: how much of its parent's log it follows.
 """
 
+import datetime
 import json
 from collections import defaultdict
 from typing import Any, NamedTuple
@@ -24,6 +25,7 @@ class _Row(NamedTuple):
     owner: str
     parent: str | None
     start: str
+    created: float
 
 
 class _Key(NamedTuple):
@@ -50,7 +52,7 @@ class Turns:
         self._logs = defaultdict[str, list[str]](list)
         chosen = _LINE if only else "conversation = ?"
         values = [only or conversation]
-        rows = database.query(f"SELECT id, owner, parent, start FROM surehand_runs WHERE {chosen}", values)
+        rows = database.query(f"SELECT id, owner, parent, start, created FROM surehand_runs WHERE {chosen}", values)
         self._rows = {id: _Row(*row) for id, *row in rows}
         sql = f"SELECT run, data FROM surehand_events WHERE run IN (SELECT id FROM surehand_runs WHERE {chosen})"
         for id, data in database.query(f"{sql} ORDER BY run, position", values):
@@ -99,6 +101,7 @@ class Turns:
         run.conversation = self._conversation
         run.parent = row.parent
         run.owner = row.owner
+        run.day = datetime.date.fromtimestamp(row.created)
         run.agent = start["agent"]
         run.setup = start["setup"]
         run.live.user = start["user"]

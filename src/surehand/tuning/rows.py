@@ -1,4 +1,4 @@
-"""Training rows: read from OpenAI's or xLAM's format or from stored runs, and written in OpenAI's."""
+"""Training rows: read from OpenAI's or xLAM's format, from cases or from stored runs, and written in OpenAI's."""
 
 import datetime
 import functools
@@ -14,6 +14,7 @@ from ..core.messages import Call, Message
 from ..core.openai import from_openai, to_openai
 from ..core.run import Run
 from ..core.tools import Tool
+from ..evals.recording import conversation_of
 from ..store import Store
 from ..support.errors import UsageError, suggest
 from ..support.files import atomic, explain_disk_errors, read_text
@@ -94,8 +95,10 @@ def _xlam_tool(tool: dict[str, Any]) -> dict[str, Any]:
 
 
 def _row(data: Any, default_tools: Sequence[Tool]) -> Row:
-    if not isinstance(data, dict) or not data.keys() & {"messages", "query"}:
-        raise ValueError("it has neither `messages` (OpenAI's format) nor `query` (xLAM's)")
+    if not isinstance(data, dict) or not data.keys() & {"messages", "query", "ask"}:
+        raise ValueError("it has neither `messages` (OpenAI's format) nor `query` (xLAM's) nor `ask` (a case)")
+    if "ask" in data:
+        return check(Row(tuple(conversation_of(data)), tuple(default_tools), "case"))
     schemas = _listed(data.get("tools") or data.get("functions") or [], "tools")
     if "messages" in data:
         turns = _listed(data["messages"], "messages")

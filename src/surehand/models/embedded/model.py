@@ -117,6 +117,10 @@ class EmbeddedModel(Model):
             slot.used = time.monotonic()
         return number
 
+    async def prompt_for(self, request: Request) -> str:
+        await self.load()
+        return self.runner().prompt_for(request)
+
     async def generate(self, request: Request) -> AsyncIterator[str | Notice | Reply]:
         number = self._take_slot(request.messages)
         slot = self._slots[number]

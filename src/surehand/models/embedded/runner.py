@@ -10,7 +10,7 @@ from ...core.events import Notice, Usage
 from ...core.messages import Call, Message
 from ...core.model import Reply, Request
 from ...core.tools import Tool
-from ...formats.template import CHATML, Renderer
+from ...formats.template import CHATML, SPLIT, Renderer
 from ...policy.shortlist import shortlist
 from ...support.errors import ContextOverflow
 from ..weights.adapters import Training
@@ -29,6 +29,10 @@ _UNASKED = (
     "Before this runs: would {} change, send or delete something that the user did not ask for? "
     "A call that only looks something up changes nothing. Reply with Yes or No."
 )
+
+
+def _render(renderer: Renderer, messages: Sequence[Message], tools: Sequence[Tool], request: Request) -> str:
+    return renderer.render(messages, tools, request.today if tools else None, request.varying)
 
 
 class Runner:
@@ -62,16 +66,28 @@ class Runner:
             raise self._overflow(f"{len(tokens):,} tokens")
         return tokens
 
-    def _open(self, request: Request) -> Generator[Notice, None, Writer]:
-        """A writer at the start of the reply."""
-        self.engine.adapt(bool(request.tools))
-        renderer = self.renderer if request.tools else self._without_tools
+    def _renderer_for(self, request: Request) -> Renderer:
+        return self.renderer if request.tools else self._without_tools
 
+    def _shortlist(self, request: Request) -> tuple[Sequence[Message], Sequence[Tool], tuple[Tool, ...]]:
+        """The conversation, the tools that head it, and all that it shows."""
+        renderer = self._renderer_for(request)
         budget = self.engine.context // 2
         messages, listed, shown = shortlist(request.messages, request.tools, budget, renderer.describe)
         needs_tool = request.must_call and request.callable
         if needs_tool and set(shown).isdisjoint(request.callable):
             messages, listed, shown = shortlist(request.messages, request.callable, budget, renderer.describe)
+        return messages, listed, shown
+
+    def prompt_for(self, request: Request) -> str:
+        messages, listed, _ = self._shortlist(request)
+        return _render(self._renderer_for(request), messages, listed, request).replace(SPLIT, "")
+
+    def _open(self, request: Request) -> Generator[Notice, None, Writer]:
+        """A writer at the start of the reply."""
+        self.engine.adapt(bool(request.tools))
+        renderer = self._renderer_for(request)
+        messages, listed, shown = self._shortlist(request)
         if len(shown) < len(request.tools) and request.messages[-1].role == "user":
             names = ", ".join(tool.name for tool in shown)
             yield Notice(f"The model sees {len(shown)} of the {len(request.tools)} tools: {names}.")
@@ -91,8 +107,7 @@ class Runner:
     ) -> tuple[list[int], list[int]]:
         """The tokens of the instructions and tools, and those of the whole prompt, which starts with them."""
         vocabulary = self.engine.vocabulary
-        today = request.today if tools else None
-        prompt = self._encode(renderer.render(messages, tools, today, request.varying), request.max_tokens)
+        prompt = self._encode(_render(renderer, messages, tools, request), request.max_tokens)
         prefix = vocabulary.encode_prompt(renderer.prefix(messages, tools, request.varying))
         size = common_prefix(prefix, prompt[:-1])
         prefix = prefix[:size]

@@ -127,6 +127,9 @@ class RemoteModel(Model):
             return self._openai_key, ""
         return "", withheld
 
+    async def prompt_for(self, request: Request) -> str:
+        return await super().prompt_for(_dated(request))
+
     async def generate(self, request: Request) -> AsyncIterator[str | Notice | Reply]:
         await self.load()
         assert self._client
