@@ -16,8 +16,8 @@ from surehand.cli import main
 from surehand.models import Model, Reply, ScriptedModel
 from surehand.policy import guard
 from surehand.server import create_app, hub_tools
-from surehand.server.gateway_chat import GIVEN_UP
-from surehand.server.gateway_prompted import lift
+from surehand.server.gateway.completion import GIVEN_UP
+from surehand.server.gateway.prompted import lift
 from surehand.store import Store
 from surehand.store.tokens import Tokens
 

@@ -12,18 +12,18 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import JSONResponse, StreamingResponse
 from starlette.types import Receive, Scope, Send
 
-from ..core.events import Said, Usage
-from ..core.model import Reply
-from ..core.openai import call_to_openai, from_openai
-from ..support.errors import ContextOverflow, ModelError, SurehandError, UsageError
-from ..support.words import estimate_tokens
-from .errors import explain
-from .filters import filtered_questions
-from .gateway_chat import complete
-from .gateway_request import Chat
-from .idempotency import Key, KeyHeader, key_of
-from .queue import Queue, while_connected
-from .service import Service
+from ...core.events import Said, Usage
+from ...core.model import Reply
+from ...core.openai import call_to_openai, from_openai
+from ...support.errors import ContextOverflow, ModelError, SurehandError, UsageError
+from ...support.words import estimate_tokens
+from ..errors import explain
+from ..filters import filtered_questions
+from .completion import complete
+from .request import Chat
+from ..idempotency import Key, KeyHeader, key_of
+from ..queue import Queue, while_connected
+from ..service import Service
 
 Items = AsyncGenerator[str | Reply, None]
 

@@ -8,13 +8,13 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from ..core.messages import Message
-from ..core.model import Request, reply_budget
-from ..core.openai import from_openai
-from ..core.tools import Tool
-from ..policy.limits import allowed_tools
-from ..support.errors import UsageError
-from ..support.excerpt import excerpt, result_budget
+from ...core.messages import Message
+from ...core.model import Request, reply_budget
+from ...core.openai import from_openai
+from ...core.tools import Tool
+from ...policy.limits import allowed_tools
+from ...support.errors import UsageError
+from ...support.excerpt import excerpt, result_budget
 
 RETRIES = 2
 MAX_TOOLS = 1024

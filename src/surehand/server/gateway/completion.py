@@ -5,26 +5,26 @@ from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 
-from ..agent.config import AgentConfig, Filter
-from ..agent.filters import Refused
-from ..agent.output import ASK_FOR_JSON, unfenced
-from ..agent.step import GuardRefused, Retries, Step, bind_allowed, checked_answer
-from ..agent.toolset import Toolset
-from ..core.context import Context
-from ..core.events import Text, Usage
-from ..core.messages import Call, Message, current_turn, finished_calls
-from ..core.model import Model, Reply, Request
-from ..core.openai import ERROR
-from ..formats.profiles import PROMPTED
-from ..models.remote.model import RemoteModel
-from ..policy import guard
-from ..policy.figures import Figures
-from ..strategies.actions import Generate
-from ..support.errors import ModelError, ToolError, UsageError
-from .filters import filtered_questions
-from .gateway_guard import distinct, guard_errors
-from .gateway_prompted import lift
-from .gateway_request import RETRIES, Chat, make_request, output_schema, tool_from_json
+from ...agent.config import AgentConfig, Filter
+from ...agent.filters import Refused
+from ...agent.output import ASK_FOR_JSON, unfenced
+from ...agent.step import GuardRefused, Retries, Step, bind_allowed, checked_answer
+from ...agent.toolset import Toolset
+from ...core.context import Context
+from ...core.events import Text, Usage
+from ...core.messages import Call, Message, current_turn, finished_calls
+from ...core.model import Model, Reply, Request
+from ...core.openai import ERROR
+from ...formats.profiles import PROMPTED
+from ...models.remote.model import RemoteModel
+from ...policy import guard
+from ...policy.figures import Figures
+from ...strategies.actions import Generate
+from ...support.errors import ModelError, ToolError, UsageError
+from ..filters import filtered_questions
+from .guard import distinct, guard_errors
+from .prompted import lift
+from .request import RETRIES, Chat, make_request, output_schema, tool_from_json
 
 GIVEN_UP = "I could not do that with what I know. Please confirm what you want, with its details."
 

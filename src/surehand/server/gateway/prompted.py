@@ -6,9 +6,9 @@ Such a request becomes an ordinary one, since tags in a client's text never act 
 import json
 from typing import Any
 
-from ..core.openai import call_to_openai
-from ..core.tools import Tool
-from ..formats.reader import read_reply
+from ...core.openai import call_to_openai
+from ...core.tools import Tool
+from ...formats.reader import read_reply
 
 
 def _listing(system: str) -> tuple[str, str] | None:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from ..core.messages import Call
-from ..core.model import Request
-from ..policy import guard
+from ...core.messages import Call
+from ...core.model import Request
+from ...policy import guard
 
 _EVEN_IF_DEMANDED = (guard.REPEATED, guard.REJECTED, guard.UNCONFIRMED)
 
