@@ -24,7 +24,7 @@ class Request:
     must_call: bool = False  # a reply without a call will not do
     grammar: str | None = None  # llguidance's Lark, for the reply's text; only the embedded model enforces it
     stop: tuple[str, ...] = ()  # a server may end the reply before any of these, to save time
-    sampling: dict[str, Any] = field(default_factory=dict)  # `temperature`, `top_p`, `seed`, over the model's own
+    sampling: dict[str, Any] = field(default_factory=dict)  # OpenAI's sampling fields and `top_k`, over the model's own
     today: datetime.date | None = None  # the model is told it
     checked: bool = False  # the caller acts on a call's `doubt`, and on a reply's `outcome` and `false_claim`
 

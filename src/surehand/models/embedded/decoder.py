@@ -4,20 +4,21 @@ Tokens that need no choice wait until the next one that does. A draft only fetch
 each token is still chosen from the logits of its own prefix, so a draft never changes the text.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ...support.errors import ModelError
+from ...support.errors import ModelError, UsageError
 from .backend import MAX_OUTPUTS, Logits
 from .engine import MAX_SPAN, Engine
 
 Draft = list[tuple[int, bool]]  # tokens, and whether the model gets to choose each
 Drafter = Callable[[], Draft]
 _REMEMBERED = 24  # sets of logits
+_COLD = 1e-6  # a lower temperature counts as 0, since dividing by it may overflow
 _RUT = 120  # tokens of pure repetition after which a reply counts as stuck
 
 
@@ -30,9 +31,29 @@ class Sampling:
     temperature: float = 0.0
     top_p: float = 1.0
     top_k: int = 40
+    frequency_penalty: float = 0.0
+    presence_penalty: float = 0.0
+    logit_bias: Mapping[int, float] = field(default_factory=dict)
+
+    @property
+    def is_greedy(self) -> bool:
+        return self.temperature < _COLD or self.top_p <= 0
+
+    def biased(self, logits: Logits, written: Sequence[int]) -> Logits:
+        """The logits with the bias added, less the penalties on the tokens that the reply already has."""
+        if not (self.frequency_penalty or self.presence_penalty or self.logit_bias):
+            return logits
+        counts = np.bincount(np.array(written, np.intp), minlength=len(logits))
+        shift = -self.frequency_penalty * counts - self.presence_penalty * (counts > 0)
+        biased: Logits = (logits + shift).astype(logits.dtype)
+        for token, bias in self.logit_bias.items():
+            if not 0 <= token < len(logits):
+                raise UsageError(f"logit_bias names token {token}. This model's ids run from 0 to {len(logits) - 1}.")
+            biased[token] += bias
+        return biased
 
     def pick(self, logits: Logits, random: np.random.Generator) -> int:
-        if self.temperature <= 0:
+        if self.is_greedy:
             return int(logits.argmax())
         count = min(self.top_k or len(logits), len(logits))
         top = np.argpartition(-logits, count - 1)[:count]
@@ -134,14 +155,14 @@ class Decoder:
     def pick(self, allowed: NDArray[np.bool_] | list[int], drafter: Drafter | None = None) -> int:
         """Choose the next token, without writing it. `allowed` is a mask or a list of tokens."""
         logits = self.logits(drafter)
-        token = self._choose(logits, allowed)
+        token = self._choose(self._sampling.biased(logits, self.tokens), allowed)
         self.chances[len(self.tokens)] = float(softmax(logits)[token])
         return token
 
     def _choose(self, logits: Logits, allowed: NDArray[np.bool_] | list[int]) -> int:
         if isinstance(allowed, list):
             return allowed[self._sampling.pick(logits[allowed], self._random)]
-        if self._sampling.temperature <= 0:
+        if self._sampling.is_greedy:
             best = int(logits.argmax())
             if allowed[best]:  # the usual case, which needs no masked copy
                 return best

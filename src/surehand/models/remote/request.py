@@ -11,6 +11,7 @@ from ...core.model import Request
 from ...core.tools import Tool
 from ...formats.chat import plain_turns
 from ...formats.profiles import PROMPTED
+from ...support.errors import UsageError
 from ...support.schema import Schema, map_children
 from .discovery import Server
 
@@ -84,6 +85,8 @@ def make_body(request: Request, server: Server, native: bool, options: dict[str,
 
 def _ollama_fields(request: Request, server: Server, max_tokens: int, sampling: dict[str, Any]) -> dict[str, Any]:
     """For Ollama's own API, because its /v1 can neither set the context nor refuse to cut the prompt."""
+    if "logit_bias" in sampling:
+        raise UsageError("logit_bias: Ollama has no such option. Leave it out.")
     options = {"num_ctx": server.context, "num_predict": max_tokens} | sampling
     fields: dict[str, Any] = {"truncate": False, "shift": False, "think": False}
     for key in ("think", "keep_alive"):
