@@ -2,18 +2,16 @@ import asyncio
 import json
 import subprocess
 import threading
-from contextlib import contextmanager
 
 import httpx
 import openai
 import pytest
 from conftest import DOWNLOADS
+from gateways import gateway
 from pydantic import BaseModel
-from serving import serving
 
 from surehand import Agent, Call, Tool
 from surehand.models import Model, ScriptedModel
-from surehand.server import create_app
 from surehand.support.errors import ContextOverflow
 
 
@@ -24,14 +22,6 @@ def weather(city: str, days: int = 1):
 
 TOOLS = [Tool.from_function(weather).spec]
 ASK = {"model": "any", "messages": [{"role": "user", "content": "Oslo?"}]}
-
-
-@contextmanager
-def gateway(model, **options):
-    """The official client, against a real server."""
-    model = model if isinstance(model, Model) else ScriptedModel(model)
-    with serving(create_app(Agent(model, **options))) as client:
-        yield openai.OpenAI(base_url=f"{client.url}/v1", api_key="none", max_retries=0), model
 
 
 def test_parallel_calls_are_mended_whole_and_streamed():
@@ -102,7 +92,7 @@ def test_errors_have_openais_shape(stream):
         {"tools": [{"type": "function", "function": {"name": "f", "parameters": 5}}]},
         {"tool_choice": "required"},
         {"response_format": {"type": "json_schema", "json_schema": {"schema": {"type": 5}}}},
-        {"n": 2},
+        {"n": 0},
     ]
     with gateway(overflow) as (client, model):
         for change in [*bad, {}]:

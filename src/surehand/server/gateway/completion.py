@@ -1,7 +1,7 @@
 """One chat completion from a model. It takes the agent's steps, until one gives a reply that may leave."""
 
 import json
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import replace
 
@@ -22,9 +22,11 @@ from ...policy.figures import Figures
 from ...strategies.actions import Generate
 from ...support.errors import ModelError, ToolError, UsageError
 from ..filters import filtered_questions
+from .chat import Chat
+from .delivery import Items
 from .guard import distinct, guard_errors
 from .prompted import lift
-from .request import RETRIES, Chat, make_request, output_schema, tool_from_json
+from .request import RETRIES, make_request, output_schema, tool_from_json
 
 GIVEN_UP = "I could not do that with what I know. Please confirm what you want, with its details."
 
@@ -78,7 +80,7 @@ class _Completion:
         has_own_check = bool(self._output or self._filters or request.must_call)
         return any([may_parrot, may_find_false_claim, has_own_check, not self._chat.stream])
 
-    async def items(self, model: Model) -> AsyncGenerator[str | Reply, None]:
+    async def items(self, model: Model) -> Items:
         usage = Usage()
         while True:
             figures = Figures(self._request.messages, self._request.today)
@@ -182,7 +184,7 @@ class _Completion:
         return Reply(GIVEN_UP)
 
 
-async def complete(chat: Chat, model: Model, agent: AgentConfig) -> AsyncGenerator[str | Reply, None]:
+async def complete(chat: Chat, model: Model, agent: AgentConfig) -> Items:
     """Pieces of text, then the reply. Of `agent`, only the filters apply."""
     await model.load()
     prompted = None if chat.tools else lift(chat.messages)

@@ -1,147 +1,23 @@
-"""OpenAI's chat API, over a model or over an agent with its own tools."""
+"""The routes under /v1. Both APIs bring a `Chat`, and differ only in how its reply is written."""
 
-import json
-import os
 import time
-from collections.abc import AsyncGenerator
-from contextlib import aclosing, suppress
-from functools import partial
+from contextlib import aclosing
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request, Response
-from fastapi.responses import JSONResponse, StreamingResponse
-from starlette.types import Receive, Scope, Send
 
-from ...core.events import Said, Usage
-from ...core.model import Reply
-from ...core.openai import call_to_openai, from_openai
-from ...support.errors import ContextOverflow, ModelError, SurehandError, UsageError
-from ...support.words import estimate_tokens
-from ..errors import explain
-from ..filters import filtered_questions
-from .completion import complete
-from .request import Chat
-from ..idempotency import Key, KeyHeader, key_of
-from ..queue import Queue, while_connected
+from ...support.errors import ContextOverflow
+from ..idempotency import KeyHeader, key_of
+from ..queue import Queue
 from ..service import Service
-
-Items = AsyncGenerator[str | Reply, None]
-
-
-async def _from_agent(chat: Chat, service: Service, request: Request, key: Key | None) -> Items:
-    allowed = request.state.tools
-    if allowed is not None and not allowed.issuperset(service.choices.default.tools):
-        raise HTTPException(403, f"This token may not use all the tools of {chat.model!r}. Choose another model.")
-    *earlier, question = from_openai(chat.messages)
-    wants_text = chat.response_format in (None, {"type": "text"})
-    if chat.tools or not wants_text or question.role != "user":
-        raise UsageError(f"{chat.model!r} is an agent: send no tools or response_format, and end on a user's message.")
-    history = await filtered_questions(service.choices.agent, earlier)
-    run = await service.once(request, key, partial(service.start_unattended, request, question.text, history, key))
-    # A stream cannot take text back, so the answer is sent once it stands.
-    run = await service.runner.finished(run)
-    if not isinstance(run.events[0], Said):  # `on_question` refused it
-        raise UsageError(run.reason)
-    if run.status == "failed":
-        raise run.error or ModelError(run.reason)
-    if run.status == "cancelled":
-        raise HTTPException(409, f"Run {run.id} was stopped or cut off. Resume it at /api/runs/{run.id}/resume.")
-    yield run.answer
-    if run.status == "paused":
-        yield f"{run.reason} Decide on run {run.id}."
-    yield Reply(usage=run.usage, cut=run.status == "exhausted")
-
-
-async def _until(items: Items, stops: tuple[str, ...]) -> Items:
-    """Cut the text before the first stop. What may be the start of one is held back."""
-    held = ""
-    tokens = 0
-    reach = max(map(len, stops), default=1) - 1
-    async with aclosing(items):
-        async for item in items:
-            if isinstance(item, Reply):
-                yield held
-                yield item
-                return
-            held += item
-            tokens += estimate_tokens(item)
-            if found := [held.index(stop) for stop in stops if stop in held]:
-                yield held[: min(found)]
-                yield Reply(usage=Usage(generated=tokens))
-                return
-            if (free := len(held) - reach) > 0:
-                yield held[:free]
-                held = held[free:]
-
-
-def _usage(usage: Usage) -> dict[str, Any]:
-    counts = {"prompt_tokens": usage.prompt, "completion_tokens": usage.generated}
-    return counts | {"total_tokens": sum(counts.values()), "prompt_tokens_details": {"cached_tokens": usage.cached}}
-
-
-def _finish(reply: Reply) -> str:
-    if reply.calls:
-        return "tool_calls"
-    return "length" if reply.cut else "stop"
-
-
-async def _whole(items: Items, head: dict[str, Any]) -> Response:
-    async with aclosing(items):
-        found: list[Any] = [item async for item in items]
-    *pieces, reply = found
-    message: dict[str, Any] = {"role": "assistant", "content": "".join(pieces)}
-    if reply.calls:
-        message["content"] = message["content"] or None
-        message["tool_calls"] = list(map(call_to_openai, reply.calls))
-    choice = {"index": 0, "message": message, "finish_reason": _finish(reply), "logprobs": None}
-    return JSONResponse(head | {"object": "chat.completion", "choices": [choice], "usage": _usage(reply.usage)})
-
-
-async def _chunks(items: Items, head: dict[str, Any], with_usage: bool) -> AsyncGenerator[str, None]:
-    head = head | {"object": "chat.completion.chunk"}
-    started = False
-
-    def chunk(delta: dict[str, Any], finish: str | None = None) -> str:
-        return f"data: {json.dumps(head | {'choices': [{'index': 0, 'delta': delta, 'finish_reason': finish}]})}\n\n"
-
-    try:
-        async with aclosing(items):
-            async for item in items:
-                if item and not started:
-                    started = True
-                    yield chunk({"role": "assistant", "content": ""})
-                if isinstance(item, Reply):
-                    for index, call in enumerate(item.calls):
-                        yield chunk({"tool_calls": [{"index": index, **call_to_openai(call)}]})
-                    yield chunk({}, _finish(item))
-                    if with_usage:
-                        yield f"data: {json.dumps(head | {'choices': [], 'usage': _usage(item.usage)})}\n\n"
-                elif item:
-                    yield chunk({"content": item})
-    except (SurehandError, HTTPException) as error:
-        if not started:
-            raise
-        yield f"data: {bytes(explain(error).body).decode()}\n\n"
-    yield "data: [DONE]\n\n"
-
-
-class _Stream(StreamingResponse):
-    """It waits for its first chunk before it answers, so that an early error gets its own status."""
-
-    def __init__(self, request: Request, first: str, rest: AsyncGenerator[str, None]) -> None:
-        async def body() -> AsyncGenerator[str, None]:
-            yield first
-            async for chunk in rest:
-                yield chunk
-
-        super().__init__(body(), media_type="text/event-stream", headers={"Cache-Control": "no-store"})
-        self._request = request
-        self._rest = rest
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async with aclosing(self._rest):
-            with suppress(HTTPException, OSError):  # the client hung up
-                await while_connected(self._request, self.stream_response(send))
+from .agent import from_agent
+from .chat import Chat
+from .chat_writer import ChatWriter
+from .completion import complete
+from .delivery import Items, deliver, until
+from .fields import Body, Refusal
+from .responses import Responses
+from .responses_writer import ResponsesWriter
 
 
 def router(service: Service, queue: Queue) -> APIRouter:
@@ -157,23 +33,32 @@ def router(service: Service, queue: Queue) -> APIRouter:
     def describe(name: str) -> dict[str, Any]:
         return {"id": name, "object": "model", "created": created, "owned_by": "surehand"}
 
-    async def from_model(chat: Chat, name: str) -> Items:
-        async with queue.admit(), aclosing(complete(chat, models[name], agent)) as items:
-            async for item in items:
-                yield item
+    def served(body: Body) -> str:
+        return body.model if body.model in names else names[0]
 
-    async def reply(chat: Chat, name: str, request: Request, header: str | None) -> Items:
-        if name == agent_name:
-            items = _from_agent(chat, service, request, key_of(request, header, vars(chat)))
+    async def from_model(chat: Chat) -> Items:
+        async with queue.admit():
+            for choice in chat.choices():
+                async with aclosing(until(complete(choice, models[served(chat)], agent), chat.stops)) as items:
+                    async for item in items:
+                        yield item
+
+    async def answer(body: Chat | Responses, request: Request, header: str | None) -> Items:
+        chat = body.to_chat()
+        if served(chat) == agent_name:
+            key = key_of(request, header, vars(chat))
+            items = until(from_agent(chat, service, request, key), chat.stops)
         else:
-            items = from_model(chat, name)
+            items = from_model(chat)
         try:
-            async with aclosing(_until(items, chat.stops)) as cut:
-                async for item in cut:
+            async with aclosing(items):
+                async for item in items:
                     yield item
         except ContextOverflow as error:
-            detail = {"message": str(error), "code": "context_length_exceeded", "param": "messages"}
+            detail = {"message": str(error), "code": "context_length_exceeded", "param": body.name_of("messages")}
             raise HTTPException(400, detail) from error
+        except Refusal as error:
+            raise Refusal(body.name_of(error.field), error.reason) from error
 
     @routes.get("/models")
     async def list_models() -> dict[str, Any]:
@@ -190,14 +75,15 @@ def router(service: Service, queue: Queue) -> APIRouter:
         return describe(name)
 
     @routes.post("/chat/completions")
-    async def chat_completions(chat: Chat, request: Request, idempotency_key: KeyHeader = None) -> Response:
+    async def chat_completions(body: Chat, request: Request, idempotency_key: KeyHeader = None) -> Response:
         """A name that is not served gets the first model, so that a program needs only its base URL changed."""
-        name = chat.model if chat.model in names else names[0]
-        head = {"id": f"chatcmpl-{os.urandom(12).hex()}", "created": int(time.time()), "model": name}
-        items = reply(chat, name, request, idempotency_key)
-        if not chat.stream:
-            return await while_connected(request, _whole(items, head))
-        chunks = _chunks(items, head, bool((chat.stream_options or {}).get("include_usage")))
-        return _Stream(request, await while_connected(request, anext(chunks)), chunks)
+        items = answer(body, request, idempotency_key)
+        return await deliver(request, items, ChatWriter(body, served(body)), bool(body.stream))
+
+    @routes.post("/responses")
+    async def responses(body: Responses, request: Request, idempotency_key: KeyHeader = None) -> Response:
+        """As chat completions, in the shapes of OpenAI's Responses API. No response is stored."""
+        items = answer(body, request, idempotency_key)
+        return await deliver(request, items, ResponsesWriter(body, served(body)), bool(body.stream))
 
     return routes
