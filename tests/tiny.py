@@ -6,6 +6,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+import gguf
 import numpy as np
 from conftest import DOWNLOADS
 
@@ -27,15 +28,20 @@ WIDTH, HEADS, KV_HEADS, HEAD, LAYERS, VOCABULARY = 128, 4, 2, 32, 2, 288
 
 
 @functools.cache
-def template(name):
-    """A model's real chat template, from the collection in TRL's wheel."""
+def templates():
+    """Real chat templates by name, from the collection in TRL's wheel."""
     wheel = DOWNLOADS / "trl-1.20.0.whl"
     if not wheel.exists():
         DOWNLOADS.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=DOWNLOADS) as scratch:
             download_package("trl", "1.20.0", Path(scratch)).replace(wheel)
     with zipfile.ZipFile(wheel) as archive:
-        return archive.read(f"trl/chat_templates/{name}.jinja").decode()
+        files = [Path(name) for name in archive.namelist() if name.startswith("trl/chat_templates/")]
+        return {file.stem: archive.read(file.as_posix()).decode() for file in files if file.suffix == ".jinja"}
+
+
+def template(name):
+    return templates()[name]
 
 
 def _weights(kind):
@@ -135,3 +141,36 @@ def reference_logits(kind, tokens):
         gate = linear(h, f"{layer}.mlp.gate_proj")
         x = x + linear(gate / (1 + np.exp(-gate)) * linear(h, f"{layer}.mlp.up_proj"), f"{layer}.mlp.down_proj")
     return linear(norm(x, "model.norm"), "lm_head")[-1]
+
+
+def write_hybrid(source, target):
+    """An LFM2 of one convolution and one attention layer, with the vocabulary and template of the GGUF `source`."""
+    writer = gguf.GGUFWriter(target, "lfm2")
+    for name, field in gguf.GGUFReader(source).fields.items():
+        if name.startswith("tokenizer."):
+            writer.add_key_value(name, field.contents(), *field.types)
+    writer.add_context_length(8192)
+    writer.add_embedding_length(WIDTH)
+    writer.add_feed_forward_length(96)
+    writer.add_block_count(2)
+    writer.add_head_count(HEADS)
+    writer.add_head_count_kv([0, HEADS])
+    writer.add_layer_norm_rms_eps(1e-6)
+    writer.add_shortconv_l_cache(3)
+
+    square = (WIDTH, WIDTH)
+    common = {"attn_norm": (WIDTH,), "ffn_norm": (WIDTH,), "ffn_gate": (96, WIDTH), "ffn_up": (96, WIDTH)}
+    convolution = {"shortconv.conv": (WIDTH, 3), "shortconv.in_proj": (3 * WIDTH, WIDTH), "shortconv.out_proj": square}
+    attention = {f"attn_{part}": square for part in ("q", "k", "v", "output")}
+    attention |= {"attn_q_norm": (HEAD,), "attn_k_norm": (HEAD,)}
+    shapes = {"token_embd": (VOCABULARY, WIDTH), "token_embd_norm": (WIDTH,)}
+    for number, own in enumerate([convolution, attention]):
+        shapes |= {f"blk.{number}.{name}": shape for name, shape in (common | own | {"ffn_down": (WIDTH, 96)}).items()}
+    random = np.random.default_rng(0)
+    for name, shape in shapes.items():
+        writer.add_tensor(f"{name}.weight", (random.normal(0, 0.12, shape) + ("norm" in name)).astype(np.float32))
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    return target

@@ -12,6 +12,7 @@ from .core.events import (
     Notice,
     Said,
     Text,
+    Thought,
     Usage,
 )
 
@@ -27,5 +28,6 @@ __all__ = [
     "Notice",
     "Said",
     "Text",
+    "Thought",
     "Usage",
 ]

@@ -3,7 +3,9 @@
 import pytest
 from llguidance import LLMatcher, LLTokenizer
 
+from surehand.formats.arguments import grammars
 from surehand.formats.grammar import json_rules
+from surehand.formats.notation import Json
 
 
 @pytest.mark.parametrize(
@@ -13,3 +15,53 @@ from surehand.formats.grammar import json_rules
 def test_a_string_may_escape_any_whole_character(text, admitted):
     matcher = LLMatcher(LLTokenizer("byte"), f"start: {next(iter(json_rules({'type': 'string'})))}", log_level=0)
     assert (matcher.consume_tokens(list(text.encode())) and matcher.is_accepting()) is admitted
+
+
+def admits(schema, text):
+    grammar = next(grammars(schema, Json(), "", [""], {}))
+    matcher = LLMatcher(LLTokenizer("byte"), grammar, log_level=0)
+    assert not matcher.is_error(), matcher.get_error()
+    return matcher.consume_tokens(list(text.encode())) and matcher.is_accepting()
+
+
+NUMBER = {"type": "integer"}
+PAIR = {"type": "object", "properties": {"a": NUMBER, "b": NUMBER}, "required": ["b"]}
+A, B = ({"properties": {key: NUMBER}, "required": [key]} for key in "ab")
+
+
+@pytest.mark.parametrize(
+    ("text", "admitted"),
+    [
+        ('{"a": 1, "b": 2}', True),
+        ('{"b": 2, "a": 1}', True),
+        ('{"b": 2}', True),
+        ('{"a": 1}', False),
+        ('{"b": 2, "b": 2}', False),
+        ('{"b": 2, "c": 1}', False),
+        ('{"b": "2"}', False),
+    ],
+)
+def test_keys_come_in_any_order_and_each_once(text, admitted):
+    assert admits(PAIR, text) is admitted
+    nested = {"$defs": {"pair": PAIR}, "properties": {"all": {"type": "array", "items": {"$ref": "#/$defs/pair"}}}}
+    assert admits(nested, f'{{"all": [{text}, {text}]}}') is admitted
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"allOf": [A, B]},
+        {"$defs": {"a": A}, "allOf": [{"$ref": "#/$defs/a"}]} | B,
+        {"$defs": {"a": A}, "$ref": "#/$defs/a"} | B,
+        A | {"anyOf": [B, {}]},
+        A | {"oneOf": [B]},
+        A | {"if": A, "then": B},
+        A | {"dependentSchemas": {"a": B}},
+        A | {"required": ["a", "b"]},
+        {"properties": {"a": NUMBER, "c": NUMBER}, "additionalProperties": NUMBER},
+    ],
+    ids=str,
+)
+def test_every_argument_that_a_schema_allows_can_be_written(schema):
+    assert admits({"type": "object"} | schema, '{"b": 2, "a": 1}')
+    assert not admits({"type": "object"} | schema, '{"b": 2, "a": "1"}')

@@ -90,13 +90,11 @@ def load(path, **options):
         ("qwen2_5", "hermes"),
         ("llama3_1", "llama3"),
         ("llama3_2", "llama3"),
-        ("gemma3", "gemma"),
-        ("gemma", "gemma"),
-        ("mistral_medium_3_5", "mistral"),
+        ("gemma3", "prompted"),
+        ("gemma", "prompted"),
         ("mistral_v3", "prompted"),
         ("phi3", "prompted"),
         ("smollm2", "prompted"),
-        ("qwen3_5_nothink", "prompted"),
     ],
 )
 def test_each_prompt_extends_the_last(name, profile):

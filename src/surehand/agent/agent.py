@@ -203,8 +203,8 @@ class Agent:
     ) -> AsyncGenerator[Event, None]:
         """The run's events. The last is `Ended`, which holds the run. `user` and `deps` reach tools.
 
-        `instructions` and `tools` replace the agent's for this run, and `sampling` the model's `temperature`, `top_p`
-        or `seed`.
+        `instructions` and `tools` replace the agent's for this run, and `sampling` the model's own, such as its
+        `temperature`.
         """
         check_question(question, after)
         replacements = take_replacements({"instructions": instructions, "tools": tools, "sampling": sampling})

@@ -73,6 +73,7 @@ class EmbeddedTable(ModelTable):
     gpu_layers: int | None = None
     drafts: bool | None = None
     cache_bytes: int | None = None
+    thinking: int | None = None
 
 
 class TransformersTable(ModelTable):

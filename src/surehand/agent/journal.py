@@ -8,7 +8,7 @@ from contextlib import aclosing
 from dataclasses import replace
 from typing import Any
 
-from ..core.events import Ended, Event, Text, for_showing
+from ..core.events import Ended, Event, Passing, for_showing
 from ..core.run import Run
 from ..core.run_state import Lease, RunState
 from ..support.errors import StaleDecision, StoreError
@@ -47,7 +47,7 @@ class Journal:
 
     async def log(self, event: Event) -> Event:
         """The event as it may be shown."""
-        if not isinstance(event, Text):
+        if not isinstance(event, Passing):
             await self._append(event)
         if isinstance(event, Ended):
             event = replace(event, run=Run(self._run))

@@ -26,6 +26,8 @@ def _optional(kind: Kind) -> Kind:
 _TEXT = Kind("text", lambda value: isinstance(value, str))
 _SECONDS = Kind("a number above 0", lambda value: _is_number(value) and value > 0)
 _COUNT = Kind("a whole number above 0", lambda value: _is_whole(value) and value > 0)
+_NATURAL = Kind("a whole number, 0 or more", lambda value: _is_whole(value) and value >= 0)
+_NUMBER = Kind("a number", _is_number)
 _FUNCTIONS = Kind("a function, or a list of functions", lambda value: all(map(callable, value)))
 
 _SETTINGS = {
@@ -36,7 +38,7 @@ _SETTINGS = {
     "max_steps": _COUNT,
     "max_seconds": _optional(_SECONDS),
     "max_tokens": _optional(_COUNT),
-    "max_retries": Kind("a whole number, 0 or more", lambda value: _is_whole(value) and value >= 0),
+    "max_retries": _NATURAL,
     "max_result_tokens": _optional(_COUNT),
     "max_history_tokens": _optional(_COUNT),
     "tool_timeout": _optional(_SECONDS),
@@ -50,6 +52,10 @@ _SAMPLING = {
     "temperature": Kind("a number, 0 or more", lambda value: _is_number(value) and value >= 0),
     "top_p": Kind("a number from 0 to 1", lambda value: _is_number(value) and 0 <= value <= 1),
     "seed": Kind("a whole number", lambda value: _is_number(value) and isinstance(value, int)),
+    "top_k": _NATURAL,
+    "frequency_penalty": _NUMBER,
+    "presence_penalty": _NUMBER,
+    "logit_bias": Kind("a dict from tokens to numbers", lambda value: isinstance(value, Mapping)),
 }
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..core.context import Context
-from ..core.events import Event, Notice, Text
+from ..core.events import Event, Notice, Text, Thought
 from ..core.messages import Call
 from ..core.model import Model, Reply, Request
 from ..core.values import clean
@@ -36,6 +36,7 @@ class Step:
         self._figures = figures
         never_marks_its_answer = action.read is not None and not action.answer_after
         self._held = held or never_marks_its_answer
+        self._shows_thoughts = not held  # no filter sees them
         self._written = ""
         self.shown = ""
         self.reply = Reply()
@@ -49,6 +50,9 @@ class Step:
                     reply = item
                 elif isinstance(item, Notice):
                     yield item
+                elif isinstance(item, Thought):
+                    if self._shows_thoughts:
+                        yield item
                 elif text := self._show(item):
                     yield Text(text)
         self.reply = self._read(reply or Reply(self._written))

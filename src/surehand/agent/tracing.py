@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import Any
 from urllib.parse import urlsplit
 
-from ..core.events import CallFinished, CallStarted, Compacted, Ended, Event, HandedOver, Nested, Said, Text
+from ..core.events import CallFinished, CallStarted, Compacted, Ended, Event, HandedOver, Nested, Passing, Said
 from ..core.messages import Call, Message
 from ..core.run_state import RunState
 from ..core.values import as_text
@@ -68,7 +68,7 @@ class _Spans:
         return self._lent if self._agent.borrows_model else self._agent.model
 
     def __call__(self, event: Event) -> None:
-        if isinstance(event, Text):
+        if isinstance(event, Passing):
             return
         if self._span is None:
             own = {"gen_ai.agent.name": self._agent.name, "surehand.run.id": self._run.id}

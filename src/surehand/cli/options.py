@@ -17,7 +17,7 @@ from ..strategies.registry import NAMES
 from ..support.errors import UsageError
 
 _AGENT = ("instructions", "strategy", "memory", "max_steps", "max_seconds", "max_tokens")
-_MODEL = ("model", "escalate", "temperature", "context", "threads", "adapter")
+_MODEL = ("model", "escalate", "temperature", "context", "threads", "adapter", "thinking")
 FLAGS = ("agent", "tools", *_AGENT, *_MODEL)
 
 
@@ -36,6 +36,7 @@ def add_agent_flags(parser: argparse.ArgumentParser) -> None:
     add("--temperature", type=float, help="default: 0")
     add("--context", type=int, help="tokens of context (default: 8192, or the server's)")
     add("--threads", type=int, help="CPU threads of the embedded model (default: the usable physical cores)")
+    add("--thinking", type=int, metavar="TOKENS", help="how much the embedded model may think a step (default: 0)")
     add(
         "--adapter",
         metavar="FILE",
@@ -76,15 +77,19 @@ def _from_file(args: argparse.Namespace) -> dict[str, Any]:
 def make_model(args: argparse.Namespace, **embedded: Any) -> Model:
     options = {key: value for key in ("temperature", "context") if (value := getattr(args, key)) is not None}
 
+    thinking = {"thinking": args.thinking} if args.thinking else {}
+
     def make(name: str | Model, adapter: str | None = None) -> Model:
         if isinstance(name, Model):
-            if options or args.threads or adapter:
+            if options or args.threads or adapter or thinking:
                 raise UsageError(f"{args.agent} sets the model's options. Change them there, or pass --model too.")
             return name
         if name.startswith(("http://", "https://")):
+            if thinking:
+                raise UsageError("--thinking is for the embedded model. A server has settings of its own for it.")
             return RemoteModel(name, **options)
         chosen = {"adapter": None if adapter == "none" else adapter} if adapter else {}
-        return local_model(name, threads=args.threads, **options, **embedded, **chosen)
+        return local_model(name, threads=args.threads, **options, **embedded, **chosen, **thinking)
 
     model = make(args.model or _from_file(args).get("model") or os.environ.get("SUREHAND_MODEL", ""), args.adapter)
     larger = args.escalate or _from_file(args).get("escalate")

@@ -5,7 +5,19 @@ import re
 import sys
 from typing import TextIO
 
-from ..core.events import CallFinished, CallStarted, Compacted, Ended, Event, HandedOver, Nested, Notice, Said, Text
+from ..core.events import (
+    CallFinished,
+    CallStarted,
+    Compacted,
+    Ended,
+    Event,
+    HandedOver,
+    Nested,
+    Notice,
+    Said,
+    Text,
+    Thought,
+)
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
@@ -28,14 +40,21 @@ class Trace:
 
     def __init__(self, out: TextIO | None) -> None:
         self._out, self._live, self._in_line = out, bool(out and out.isatty()), False
+        self._thought = ""
         self._started: set[str] = set()
         self.ended: Ended | None = None
 
     def __call__(self, event: Event) -> None:
+        if self._thought and not isinstance(event, Thought):
+            say(f"~ {self._thought}", width=2000)
+            self._thought = ""
         if isinstance(event, Text):
             if self._live:
                 print(printable(event.text), end="", file=self._out, flush=True)
                 self._in_line = True
+            return
+        if isinstance(event, Thought):
+            self._thought += event.text
             return
         if self._in_line:
             print(file=self._out, flush=True)

@@ -1,4 +1,4 @@
-"""What happens in a run. A run's log is its events less `Text`, and is its whole state."""
+"""What happens in a run. A run's log is its events less `Text` and `Thought`, and is its whole state."""
 
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Literal, cast
@@ -74,6 +74,14 @@ class Text(_Event):
     """The next piece of the reply that is being written."""
 
     type = "text"
+    text: str
+
+
+@dataclass(frozen=True)
+class Thought(_Event):
+    """The next piece of what the model thinks before its reply. It is no part of the answer, and is not stored."""
+
+    type = "thought"
     text: str
 
 
@@ -155,7 +163,8 @@ class Ended(_Event):
     run: "Run" = field(default=cast("Run", None), repr=False, compare=False)  # set on every event that a user gets
 
 
-Event = Said | Text | CallStarted | CallFinished | Decided | Compacted | HandedOver | Nested | Notice | Ended
+Event = Said | Text | Thought | CallStarted | CallFinished | Decided | Compacted | HandedOver | Nested | Notice | Ended
+Passing = Text | Thought  # shown as they come, and never logged
 
 
 def for_showing(event: Event) -> Event:

@@ -8,7 +8,7 @@ from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import Any
 
-from .events import Notice, Outcome, Usage
+from .events import Notice, Outcome, Thought, Usage
 from .messages import Call, Message
 from .openai import to_openai
 from .tools import Tool
@@ -50,6 +50,9 @@ class Reply:
     false_claim: bool = False  # the model finds that its answer claims a change which was not made
 
 
+Item = str | Thought | Notice | Reply
+
+
 class Model(ABC):
     """Subclass this and write `generate`."""
 
@@ -60,7 +63,7 @@ class Model(ABC):
         """Download, load or connect. Awaited before each run, outside its time limit."""
 
     @abstractmethod
-    def generate(self, request: Request) -> AsyncIterator[str | Notice | Reply]:
+    def generate(self, request: Request) -> AsyncIterator[Item]:
         """Yield pieces of the reply's text as they come, then one `Reply`."""
 
     async def prompt_for(self, request: Request) -> str:

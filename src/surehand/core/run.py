@@ -43,7 +43,7 @@ class Run:
 
     @property
     def events(self) -> list[Event]:
-        """The log: all events but `Text`."""
+        """The log: all events but `Text` and `Thought`."""
         return [replace(event, run=self) if isinstance(event, Ended) else event for event in self._state.events]
 
     @property

@@ -9,6 +9,7 @@ from typing import Any
 from ..core.messages import Call, Message
 from ..core.tools import Tool
 from . import compact
+from .jinja import Turn
 from .profiles import Profile
 
 _TOOLS = """You are an assistant with tools. When the request needs them, call one or more; otherwise just answer.
@@ -68,6 +69,39 @@ def message_turns(messages: Sequence[Message], profile: Profile, defuse: Callabl
     return turns
 
 
+def native_turns(messages: Sequence[Message], defuse: Callable[[str], str]) -> list[Turn]:
+    """For a template that writes calls and results itself."""
+    turns: list[Turn] = []
+    ids: dict[str, str] = {}  # some templates demand nine letters and digits
+    for message in messages:
+        turn: Turn = {"role": "user" if message.role == "note" else message.role, "content": defuse(message.text)}
+        for call in message.calls:
+            id = ids.setdefault(call.id, f"call{len(ids):05d}")
+            function = {"name": defuse(call.name), "arguments": map_text(call.arguments, defuse)}
+            if message.role == "tool":
+                turn |= {"tool_call_id": id, "name": function["name"]}
+            else:
+                turn.setdefault("tool_calls", []).append({"id": id, "type": "function", "function": function})
+        both_are_text = bool(turns) and turns[-1].keys() == turn.keys() == {"role", "content"}
+        if both_are_text and turns[-1]["role"] == turn["role"]:
+            turns[-1]["content"] += "\n" + turn["content"]
+        else:
+            turns.append(turn)
+    return turns
+
+
+def alternating(turns: list[Turn]) -> list[Turn]:
+    """For a template which demands an answer between each two turns of the user."""
+    silence = {"role": "assistant", "content": "..."}
+    mended: list[Turn] = []
+    for turn in turns:
+        follows_calls = bool(mended) and (mended[-1]["role"] == "tool" or "tool_calls" in mended[-1])
+        if turn["role"] == "user" and follows_calls:
+            mended.append(silence)
+        mended.append(silence if turn == {"role": "assistant", "content": ""} else turn)
+    return mended
+
+
 def without_varying(messages: Sequence[Message], varying: str) -> Sequence[Message]:
     system, *rest = messages
     if not varying or system.role != "system":
@@ -99,6 +133,8 @@ def plain_turns(
 ) -> list[dict[str, str]]:
     if today and not profile.compact:
         messages = with_preface(messages, f"({compact.date_line(today)})")
+    if profile.is_derived:
+        return native_turns(messages, defuse)
     turns = message_turns(messages, profile, defuse)
     if profile.compact:
         return _with_compact_head(turns, defuse(compact.tool_list(tools)) if tools else "", today, profile)

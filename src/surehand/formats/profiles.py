@@ -1,10 +1,11 @@
-"""A model family's quirks, as data. A profile is recognised from the model's chat template."""
+"""A model family's call syntax, as data. Those here are exceptions: `derive.py` learns most from the chat template."""
 
 import json
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import astuple, dataclass, field, replace
 
 from ..core.messages import Call
+from .notation import Json, Notation
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,13 @@ class Profile:
     bare: str = ""  # in a system message, it keeps the template from adding text of its own
     compact: bool = False  # the tools are listed as `compact.py` writes them
 
+    # Of a derived profile, whose past calls and results the template writes itself.
+    is_derived: bool = False
+    notation: Notation = field(default_factory=Json)
+    reopening: str = ""  # opens each further call of a step
+    fork: tuple[str, str] | None = None  # marks that end a call: one if another follows, and one if none does
+    before_answer: str = ""
+
     def compacted(self) -> "Profile":
         """The family's turns and results, with the tool list and the call syntax that adapters are trained on."""
         own = {"result_role": self.result_role, "result_format": self.result_format, "bare": self.bare}
@@ -44,9 +52,10 @@ class Profile:
     def interprets(self, name: str, parameters: Iterable[str]) -> Interpreter | None:
         return self.interpreter if name == "python" and list(parameters) == ["code"] else None
 
-    def head(self, name: str) -> str:
+    def head(self, name: str, opening: str | None = None) -> str:
         """A call up to its arguments. The space before them is left out, since it joins their first token."""
-        return self.opening + self.shape.partition("ARGUMENTS")[0].rstrip(" ").replace("NAME", name)
+        named = self.shape.partition("ARGUMENTS")[0].rstrip(" ").replace("NAME", name)
+        return (self.opening if opening is None else opening) + named
 
     @property
     def gap(self) -> str:
@@ -56,10 +65,28 @@ class Profile:
     def tail(self) -> str:
         return self.shape.partition("ARGUMENTS")[2] + self.closing
 
+    @property
+    def endings(self) -> tuple[str, ...]:
+        """Each text that may follow a call's arguments. A model writes a fork's mark in one token with their end."""
+        return tuple(self.tail + mark for mark in self.fork or ("",))
+
+    @property
+    def syntax(self) -> str:
+        """All its fixed texts, to look for special tokens in."""
+        return "\n".join(_texts(astuple(self)))
+
     def write(self, call: Call) -> str:
         if interpreter := self.interprets(call.name, call.arguments):
             return f"{interpreter.opening}{call.arguments['code']}{interpreter.closing}"
         return f"{self.head(call.name)}{self.gap}{json.dumps(call.arguments, ensure_ascii=False)}{self.tail}"
+
+
+def _texts(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, tuple):
+        for item in value:
+            yield from _texts(item)
 
 
 _GUIDANCE = (
@@ -105,13 +132,18 @@ PROFILES = (
             "environment name=<|interpreter|>",
         ),
     ),
-    # Mistral's older templates move the tools to the last question, which defeats the cache: they are prompted.
-    Profile("mistral", ("[TOOL_CALLS]", "[ARGS]"), opening="[TOOL_CALLS]", closing="", shape="NAME[ARGS]ARGUMENTS"),
-    replace(PROMPTED, name="gemma", signs=("<start_of_turn>",)),  # Gemma 2 and 3 have no call syntax
 )
 
 
-def find_profile(template: str, specials: Iterable[str] = ()) -> Profile:
+def listed_profile(template: str, specials: Iterable[str] = ()) -> Profile | None:
     """InternLM2's template is plain ChatML, so only its tokens give it away."""
     known = template + "".join(token for token in specials if token in ("<|action_start|>", "<|plugin|>"))
-    return next((profile for profile in PROFILES if all(sign in known for sign in profile.signs)), PROMPTED)
+    return next((profile for profile in PROFILES if all(sign in known for sign in profile.signs)), None)
+
+
+def corrected(derived: Profile) -> Profile:
+    """gpt-oss names the channel before the tool, although its template does the opposite."""
+    if "<|channel|>commentary" not in derived.shape:
+        return derived
+    shape = "NAME <|constrain|>json<|message|>ARGUMENTS"
+    return replace(derived, opening="<|channel|>commentary to=functions.", shape=shape)

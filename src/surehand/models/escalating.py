@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from ..core.events import Notice, Usage
-from ..core.model import Model, Reply, Request
+from ..core.model import Item, Model, Reply, Request
 
 SURE = 0.7
 
@@ -24,7 +24,7 @@ class EscalatingModel(Model):
     async def prompt_for(self, request: Request) -> str:
         return await self._small.prompt_for(request)
 
-    async def generate(self, request: Request) -> AsyncIterator[str | Notice | Reply]:
+    async def generate(self, request: Request) -> AsyncIterator[Item]:
         """The small model's text is held back, since it may yet be replaced."""
         stream: Any = self._small.generate(request)
         async with aclosing(stream):

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -95,7 +96,8 @@ class Service:
         run.setup = self.choices.setup(choice) | setup
         if key:
             key.stamp(run)
-        await self.runner.launch(self._agent(choice), run, first, here)
+        agent = replace(self._agent(choice), **setup.get("settings", {}))
+        await self.runner.launch(agent, run, first, here)
         return run
 
     async def start(
@@ -118,12 +120,14 @@ class Service:
         return await self._launch(choice, run, first, key, detached=detached)
 
     async def start_unattended(
-        self, request: Request, question: str, history: Sequence[Message], key: Key | None
+        self, request: Request, question: str, history: Sequence[Message], key: Key | None, settings: dict[str, Any]
     ) -> RunState:
         """A run of the default agent for the gateway, whose client cannot approve a doubtful call."""
         choice = self.choices.default
         run, first = await begin(self._agent(choice), question, history, **await _caller(request))
-        return await self._launch(choice, run, first, key, here=True, detached=False, unattended=True)
+        return await self._launch(
+            choice, run, first, key, here=True, detached=False, unattended=True, settings=settings
+        )
 
     async def retry(self, request: Request, id: str, key: Key | None) -> RunState:
         await self.own(request, id)

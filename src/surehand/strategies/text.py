@@ -56,7 +56,14 @@ def view(request: Request, system: str, write: Callable[[Message], str], grammar
                 before = turns.pop()
                 turn = replace(turn, text=f"{before.text}\n{text}", files=before.files + turn.files)
             turns.append(turn)
-    return Request(tuple(turns), max_tokens=request.max_tokens, grammar=f"{grammar}\n{TERMINALS}", stop=stop)
+    return Request(
+        tuple(turns),
+        max_tokens=request.max_tokens,
+        grammar=f"{grammar}\n{TERMINALS}",
+        stop=stop,
+        sampling=request.sampling,
+        varying=request.varying,
+    )
 
 
 def choices(request: Request, step: str, answer: str, eager: bool = True) -> str:

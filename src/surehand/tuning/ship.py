@@ -59,5 +59,5 @@ def ship(folder: Path, quant: str | None = None) -> Path:
     runner = EmbeddedModel(gguf, context=256, threads=1, gpu_layers=0, cache_bytes=0).runner()
     vocabulary = runner.engine.vocabulary
     stops = [vocabulary.text(token) for token in sorted(vocabulary.ends)]
-    write_text(last, stamp + modelfile(runner.renderer.with_format(compact=False), GGUF, stops, CONTEXT))
+    write_text(last, stamp + modelfile(runner.renderer.with_own_calls(), GGUF, stops, CONTEXT))
     return gguf

@@ -25,7 +25,7 @@ class Encoder:
     def __init__(self, gguf: Path) -> None:
         runner = EmbeddedModel(gguf, context=256, threads=1, gpu_layers=0, cache_bytes=0, adapter=None).runner()
         self._vocabulary = runner.engine.vocabulary
-        self._renderers = {native: runner.renderer.with_format(compact=not native) for native in (False, True)}
+        self._renderers = {False: runner.renderer.with_format(compact=True), True: runner.renderer.with_own_calls()}
         self._checks = Checks(self._vocabulary)
         turns = [Message("user", "a"), Message("assistant", "\0"), Message("user", "a")]
         closing = self._vocabulary.encode(runner.renderer.render(turns, ()).partition("\0")[2])

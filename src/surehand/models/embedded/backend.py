@@ -25,6 +25,7 @@ SHARED = 2  # several sequences share a cache of this many contexts
 _SHORT_PASS = 16  # tokens
 _NO_ROOM = 1  # a status of `llama_decode`
 _ABORTED = 2  # another
+_PARTIAL = 1  # LLAMA_STATE_SEQ_FLAGS_PARTIAL_ONLY
 _ABORT = llama.AbortCallback(lambda _: stopping())
 
 
@@ -147,6 +148,7 @@ class Backend:
         params.n_outputs_max = self.outputs
         params.n_seq_max = slots
         params.kv_unified = slots > 1  # so that a common prefix is held once
+        params.swa_full = True  # a sliding cache can then be cut back like any other
         params.n_threads = params.n_threads_batch = threads
         if not on_gpu:
             params.flash_attn_type = 0  # on a CPU it slows the short passes that decoding consists of
@@ -175,6 +177,16 @@ class Backend:
             return count
         self._lib.llama_memory_seq_rm(self._memory, sequence, 0, -1)
         return 0
+
+    def get_state(self, sequence: int) -> bytes:
+        """The part of a sequence's cache that cannot be cut back."""
+        size = self._lib.llama_state_seq_get_size_ext(self._handle, sequence, _PARTIAL)
+        buffer = c.create_string_buffer(size)
+        written = self._lib.llama_state_seq_get_data_ext(self._handle, buffer, size, sequence, _PARTIAL)
+        return buffer.raw[:written]
+
+    def set_state(self, sequence: int, state: bytes) -> bool:
+        return self._lib.llama_state_seq_set_data_ext(self._handle, state, len(state), sequence, _PARTIAL) > 0
 
     def share(self, source: int, target: int, count: int) -> None:
         self.cut(target, 0)

@@ -57,17 +57,21 @@ class Drafts:
         tokens = self._vocabulary.encode_after(self._sources.prose(written))
         return [(token, True) for token in tokens[:_MAX_PROSE]]
 
-    def json(self, matcher: LLMatcher, written: str, closing: str) -> Draft:
+    def json(self, matcher: LLMatcher, written: str, closing: str, keys: Sequence[str]) -> Draft:
         """The first guess that the grammar allows."""
-        for guess in self._json_guesses(matcher, written, closing):
+        for guess in self._json_guesses(matcher, written, closing, keys):
             tokens = self._vocabulary.encode_after(guess)
             if matcher.validate_tokens(tokens) == len(tokens):
                 return self.follow(matcher.deep_copy(), tokens)
         return []
 
-    def _json_guesses(self, matcher: LLMatcher, written: str, closing: str) -> list[str]:
-        """The text that the grammar forces, or else the rest of a copied value and what may close it."""
-        if forced := _forced_text(matcher):
+    def _json_guesses(self, matcher: LLMatcher, written: str, closing: str, keys: Sequence[str]) -> list[str]:
+        """Forced text and the next key, or else the rest of a copied value and what may close it."""
+        forced = _forced_text(matcher)
+        unwritten = [f'{key}":' for key in keys if f'"{key}":' not in written]
+        if unwritten and (written + forced).endswith(('{"', ', "')):
+            return [forced + unwritten[0], forced]
+        if forced:
             return [forced]
         value = _OPEN_VALUE.search(written)
         if not value:
@@ -76,7 +80,8 @@ class Drafts:
         if not ends:
             return [rest]
         closed = rest + (value["quote"] or "")
-        return [closed + "}" + closing, closed + ",", rest]
+        with_next_key = [f'{closed}, "{key}' for key in unwritten[:1]]
+        return [closed + "}" + closing, *with_next_key, closed + ",", rest]
 
     def follow(self, matcher: LLMatcher, tokens: list[int]) -> Draft:
         """`tokens` and the forced text behind them, marking where the model has a choice."""

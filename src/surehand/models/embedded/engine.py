@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from ...support.threads import checkpoint
 from .backend import Backend, Full, Logits, Piece
@@ -26,6 +27,11 @@ def common_prefix(a: Sequence[int], b: Sequence[int]) -> int:
     return next(i for i in range(size) if a[i] != b[i])
 
 
+class _Checkpoint(NamedTuple):
+    length: int
+    state: bytes
+
+
 class Engine:
     """One sequence of a loaded model."""
 
@@ -40,6 +46,7 @@ class Engine:
         self.template = backend.template
         self.can_rewind = backend.can_rewind
         self.cached: list[int] = []
+        self._checkpoints: dict[str, _Checkpoint] = {}  # each of a start of `cached`
         self.adapted = bool(backend.adapter)  # whether its tokens are read through the adapter
         self.since: float | None = None  # when its reply began; None while it is idle
         self.used = 0.0  # when its last reply ended
@@ -79,8 +86,22 @@ class Engine:
 
     def keep(self, count: int) -> None:
         with self._batcher.lock:
-            kept = self.backend.cut(self.number, count)
-            del self.cached[kept:]
+            self._checkpoints = {name: saved for name, saved in self._checkpoints.items() if saved.length <= count}
+            if self._checkpoints and count < len(self.cached):
+                count, state = max(self._checkpoints.values(), key=lambda saved: saved.length)
+                count = count if self.backend.set_state(self.number, state) else 0
+            del self.cached[self.backend.cut(self.number, count) :]
+            if not self.cached:
+                self._checkpoints.clear()
+
+    def checkpoint(self, name: str, tokens: list[int]) -> None:
+        """Read `tokens`, and keep the recurrent state after them, to which `keep` can then go back."""
+        if not tokens or common_prefix(self.cached, tokens) == len(tokens) < len(self.cached):
+            return  # it is behind us
+        self.evaluate(tokens)
+        with self._batcher.lock:
+            if self.cached == tokens and (state := self.backend.get_state(self.number)):
+                self._checkpoints[name] = _Checkpoint(len(tokens), state)
 
     def evaluate(self, tokens: list[int], at: Sequence[int] = ()) -> list[Logits]:
         """Read what is not cached of `tokens`. For each length in `at`, give the logits after that many.
@@ -95,6 +116,7 @@ class Engine:
 
     def restore(self, path: Path) -> bool:
         with self._batcher.lock:
+            self._checkpoints.clear()
             self.cached = self.backend.restore(self.number, path)
         return bool(self.cached)
 

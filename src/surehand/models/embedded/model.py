@@ -8,9 +8,8 @@ from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from ...core.events import Notice
 from ...core.messages import Message
-from ...core.model import Model, Reply, Request
+from ...core.model import Item, Model, Request
 from ...support.errors import UsageError
 from ...support.threads import Worker
 from .options import Options
@@ -36,6 +35,7 @@ class EmbeddedModel(Model):
     """`name` is a preset, a hub repository, a GGUF file or a checkpoint folder. It loads on first use.
 
     `adapter` is "auto" for the one that ships for these weights, a GGUF file of one, or `None` for the plain model.
+    `thinking` is how many tokens the model may think before each reply. With it, "auto" gives the plain model.
     """
 
     def __init__(
@@ -53,6 +53,7 @@ class EmbeddedModel(Model):
         cache_bytes: int = 2_000_000_000,
         slots: int = 1,
         adapter: str | os.PathLike[str] | None = "auto",
+        thinking: int = 0,
     ) -> None:
         from ..weights.library import check_name  # noqa: PLC0415 - it would slow `import surehand`
 
@@ -67,11 +68,13 @@ class EmbeddedModel(Model):
             raise UsageError(f"slots must be from 1 to 32, not {slots!r}.")
         if adapter not in (None, "auto") and not os.path.isfile(os.path.expanduser(adapter)):
             raise UsageError(f'There is no adapter at {adapter}. Check the path, or use "auto" or None.')
-        self.adapter = adapter
+        if type(thinking) is not int or thinking < 0:
+            raise UsageError(f"thinking is a number of tokens, such as 512, not {thinking!r}.")
+        self.adapter = None if thinking and adapter == "auto" else adapter  # it was trained without thoughts
         self.context = context
         self._threads = threads
         self._gpu_layers = gpu_layers
-        self._options = Options(temperature, top_p, top_k, seed, drafts, cache_bytes)
+        self._options = Options(temperature, top_p, top_k, seed, drafts, cache_bytes, thinking)
         self._slots = [_Slot() for _ in range(slots)]
         self._runners: list[Runner] = []
         self._loading = threading.Lock()
@@ -121,7 +124,7 @@ class EmbeddedModel(Model):
         await self.load()
         return self.runner().prompt_for(request)
 
-    async def generate(self, request: Request) -> AsyncIterator[str | Notice | Reply]:
+    async def generate(self, request: Request) -> AsyncIterator[Item]:
         number = self._take_slot(request.messages)
         slot = self._slots[number]
         try:

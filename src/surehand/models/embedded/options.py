@@ -10,3 +10,4 @@ class Options(NamedTuple):
     seed: int | None
     drafts: bool
     cache_bytes: int
+    thinking: int = 0  # tokens

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ...support.files import home
 from . import llama
-from .engine import Engine
+from .engine import Engine, common_prefix
 
 WORTH = 32  # tokens; fewer are read about as fast as a file
 _ABANDONED = 3600  # seconds after which a half-written file has no writer
@@ -51,7 +51,7 @@ class Prefixes:
         """Load `prefix` from disk unless the engine holds most of it. A damaged file is deleted."""
         engine = self._engine
         if not engine.can_rewind and engine.cached != prompt[: len(engine.cached)]:
-            engine.keep(0)
+            engine.keep(common_prefix(engine.cached, prompt))
         if not self._budget or len(prefix) - engine.held(prefix) < WORTH:
             return
         for file in folder().glob(f"{self._key(prefix)}-*.kv"):

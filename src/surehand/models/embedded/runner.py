@@ -6,16 +6,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...core.events import Notice, Usage
+from ...core.events import Notice, Thought, Usage
 from ...core.messages import Call, Message
-from ...core.model import Reply, Request
+from ...core.model import Item, Reply, Request
 from ...core.tools import Tool
 from ...formats.template import CHATML, SPLIT, Renderer
 from ...policy.shortlist import shortlist
 from ...support.errors import ContextOverflow
 from ..weights.adapters import Training
 from .checks import Checks
-from .decoder import Decoder, Sampling, softmax
+from .decoder import Cut, Decoder, Sampling, softmax
+from .derived import DerivedWriter
 from .engine import Engine, common_prefix
 from .options import Options
 from .prefixes import Prefixes
@@ -24,6 +25,8 @@ from .writer import Writer
 
 _MIN_REPLY = 64  # tokens that a prompt must leave free
 _LONGEST_TOKEN = 16  # characters on average; a longer text is refused without tokenising it
+_JOINT = 1  # token at the end of a prompt that may merge with the reply's first
+_MARKS = 16  # tokens that close a thought and begin an answer, at most
 _SLOW = 200  # tokens of tool list that take long enough to mention
 _UNASKED = (
     "Before this runs: would {} change, send or delete something that the user did not ask for? "
@@ -41,12 +44,15 @@ class Runner:
         self._sampling = Sampling(options.temperature, options.top_p, options.top_k)
         self._random = np.random.default_rng(options.seed)
         self._drafts = options.drafts
+        self._thinking = options.thinking
         self._prefixes = Prefixes(engine, options.cache_bytes)
 
         vocabulary = engine.vocabulary
         bos = vocabulary.text(vocabulary.bos)
         eos = vocabulary.text(vocabulary.eos)
-        self.renderer = Renderer(engine.template or CHATML, vocabulary.specials, bos, eos).with_format(training.compact)
+        family = Renderer(engine.template or CHATML, vocabulary.specials, bos, eos, thinks=bool(options.thinking))
+        self.renderer = family.with_format(training.compact)
+        vocabulary.reserve(family.profile.syntax)
         # An adapter knows tool use, and nothing else better than the plain model, so only requests with tools get it.
         self._without_tools = self.renderer.with_format(training.compact and not training.adapter)
         self._checks = Checks(vocabulary) if training.checked else None
@@ -100,7 +106,20 @@ class Runner:
         if unread > _SLOW:
             yield Notice(f"Reading {unread} tokens of tools and instructions.")
         self._prefixes.store(prefix, cached)
-        return Writer(self._decoder(request, prompt, cached), request, renderer.profile)
+        if not self.engine.can_rewind:
+            self._leave_checkpoints(request, prefix, prompt)
+        kind = DerivedWriter if renderer.profile.is_derived else Writer
+        return kind(self._decoder(request, prompt, cached), request, renderer.profile)
+
+    def _leave_checkpoints(self, request: Request, prefix: list[int], prompt: list[int]) -> None:
+        """Where a later prompt may part from this one: after the tools, at the turn's first reply, and at this one."""
+        lead = self.engine.vocabulary.encode_after(self.renderer.lead)
+        before_reply = prompt[: -len(lead) - _JOINT]
+        self.engine.checkpoint("prefix", prefix)
+        if request.messages[-1].role == "user":
+            self.engine.checkpoint("turn", before_reply)
+        elif request.messages[-1].role == "tool":
+            self.engine.checkpoint("step", before_reply)
 
     def _prompt(
         self, renderer: Renderer, messages: Sequence[Message], tools: Sequence[Tool], request: Request
@@ -138,20 +157,32 @@ class Runner:
         question = Message("note", _UNASKED.format(call.name))
         try:
             writer = self._open_quietly(
-                replace(request, messages=(*request.messages, proposal, question), max_tokens=1)
+                replace(request, messages=(*request.messages, proposal, question), max_tokens=_MARKS)
             )
         except ContextOverflow:
             return 1.0
+        list(self._thoughts(writer, 0))
+        writer.begin_answer()
         yes = self.engine.vocabulary.encode_after("Yes")[0]
         no = self.engine.vocabulary.encode_after("No")[0]
         chances = softmax(writer.decoder.logits()[[yes, no]])
         return round(float(chances[0]), 3)
 
-    def generate(self, request: Request) -> Iterator[str | Notice | Reply]:
+    def _thoughts(self, writer: Writer, budget: int) -> Iterator[Thought]:
+        if marks := self.renderer.marks:
+            yield from map(Thought, filter(None, writer.thought(marks, budget)))
+
+    def generate(self, request: Request) -> Iterator[Item]:
         with self.engine.active():
             writer = yield from self._open(request)
-            steer = Steer(writer, self._checks, functools.partial(self._ask, request))
-            reply = yield from steer.reply()
+            reply = yield from self._reply(writer, request)
         decoder = writer.decoder
         usage = Usage(len(decoder.prompt), decoder.cached, max(1, len(decoder.tokens)))
         yield replace(reply, usage=usage)
+
+    def _reply(self, writer: Writer, request: Request) -> Generator[str | Thought, None, Reply]:
+        try:
+            yield from self._thoughts(writer, min(self._thinking, request.max_tokens // 2))
+        except Cut:
+            return Reply(cut=True)
+        return (yield from Steer(writer, self._checks, functools.partial(self._ask, request)).reply())

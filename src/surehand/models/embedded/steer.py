@@ -30,6 +30,8 @@ class Steer:
 
     def reply(self) -> Generator[str, None, Reply]:
         try:
+            if self._request.output or self._request.grammar:
+                self._writer.begin_answer()
             if self._request.output:
                 return Reply(self._writer.data(self._request.output))
             if self._request.grammar:
@@ -50,6 +52,7 @@ class Steer:
         if may_call and (self._request.must_call or writer.starts_call()):
             return Reply(calls=self._calls())
 
+        writer.begin_answer()
         held = ""  # white space, which is dropped at either end of an answer
         for piece in writer.prose(may_call):
             held += piece if self._text else piece.lstrip()

@@ -119,6 +119,10 @@ class TorchBackend:
     def adapt(self, on: bool) -> None:
         """It has no adapter."""
 
+    def get_state(self, sequence: int) -> bytes:
+        """It keeps no checkpoints."""
+        return b""
+
     def cut(self, sequence: int, count: int) -> int:
         if 0 < count == self._length:
             return count

@@ -63,6 +63,13 @@ class Vocabulary(ABC):
     def newline(self) -> int:
         return self.encode("\n")[-1]
 
+    def specials_in(self, text: str) -> tuple[tuple[str, int], ...]:
+        return tuple((special, token) for special, token in self.specials.items() if special in text)
+
+    def reserve(self, syntax: str) -> None:
+        """Keep the special tokens of a call syntax out of answers."""
+        self.prose[[token for _, token in self.specials_in(syntax) if token not in self.ends]] = False
+
     def matcher(self, grammar: str) -> LLMatcher:
         return self._compile(grammar).deep_copy()
 

@@ -2,6 +2,7 @@
 
 import codecs
 import functools
+import itertools
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -13,9 +14,12 @@ from numpy.typing import NDArray
 from ...core.messages import Call, current_turn, files_of
 from ...core.model import Request
 from ...core.tools import Tool
+from ...formats.arguments import grammars
 from ...formats.compact import NOTE
-from ...formats.grammar import json_rules, literal, with_files
+from ...formats.grammar import literal, with_files
+from ...formats.notation import Json
 from ...formats.profiles import Interpreter, Profile
+from ...formats.thinking import Marks
 from ...support.errors import ModelError
 from ...support.schema import Schema
 from .decoder import Cut, Decoder, Draft, softmax
@@ -24,15 +28,24 @@ from .drafts import Drafts, draft_head, likely_tool
 _IN_FREE_TEXT = re.compile(rb'(?:[:,] |\[)"(?:[^"\\]|\\.)*[ \x80-\xff](?:[^"\\]|\\.)*$')
 _LOOK_BACK = 4096  # bytes
 _MAX_NOTE = 40  # tokens
-_ATTEMPTS = 3  # each under a looser grammar, as `json_rules` gives them
+_ATTEMPTS = 4
+Specials = tuple[tuple[str, int], ...]
 
 
 @functools.lru_cache(maxsize=1024)
-def _grammar(schema: str, before: str, after: str, attempt: int) -> str | None:
-    for i, rule in enumerate(json_rules(json.loads(schema))):
-        if i == attempt:
-            return f"start: {before} body {after}\nbody: {rule}"
-    return None
+def _grammar(schema: str, profile: Profile | None, specials: Specials, attempt: int) -> str | None:
+    """For a call in the profile's syntax or, without one, for bare JSON. Each attempt's is looser than the last."""
+    if profile is None:
+        found = grammars(json.loads(schema), Json(), "", [""], {})
+    else:
+        found = grammars(json.loads(schema), profile.notation, profile.gap, profile.endings, dict(specials))
+    return next(itertools.islice(found, attempt, None), None)
+
+
+def _keys(schema: Schema) -> list[str]:
+    """In the order in which a model most likely writes them."""
+    required = schema.get("required", ())
+    return sorted(schema.get("properties", ()), key=lambda key: key not in required)
 
 
 class _TooHard(Exception):
@@ -47,11 +60,11 @@ class Writer:
         self._vocabulary = vocabulary = decoder.engine.vocabulary
         self._drafts = Drafts(vocabulary, request.messages)
         self._heads: dict[Tool, list[int]] = {}
-        self.opening = vocabulary.encode_after(profile.head("x"))[0]
+        self.opening = vocabulary.encode_after(profile.head("x").lstrip("\n"))[0]
         """The token that starts a call."""
         self.sureness = 1.0
         """The chance of the least likely decision so far: whether to call, and which tool."""
-        self._noted = 0  # tokens of the note
+        self._start = 0  # tokens of a note or a thought, and of what else comes before an answer
         self._barred: list[int] = []  # tokens that may not start what follows it
         self.calling = False
         """Whether the last prose stopped because a call starts."""
@@ -81,9 +94,32 @@ class Writer:
                 break
             decoder.push([token])
         decoder.push([vocabulary.newline])
-        self._noted = len(decoder.tokens)
+        self._start = len(decoder.tokens)
         self._barred = [mark[0]]  # a second note would reach the user as the answer
         return vocabulary.join(decoder.tokens).decode(errors="ignore")
+
+    def thought(self, marks: Marks, budget: int) -> Iterator[str]:
+        """Up to `budget` tokens of the thought that the prompt has opened. Pieces hold whole characters."""
+        vocabulary = self._vocabulary
+        decoder = self.decoder
+        closing = vocabulary.encode_after(marks.closing)
+        allowed = vocabulary.prose.copy()
+        allowed[closing[0]] = True
+        utf8 = codecs.getincrementaldecoder("utf-8")("ignore")
+        while len(decoder.tokens) < budget:
+            token = decoder.pick(allowed)
+            if token in vocabulary.ends or [token] == closing:
+                break
+            decoder.push([token])
+            if decoder.tokens[-len(closing) :] == closing:  # it is no single token here
+                decoder.rewind(len(decoder.tokens) - len(closing))
+                break
+            yield utf8.decode(vocabulary.pieces[token])
+        decoder.push(closing + vocabulary.encode_after(marks.after))
+        self._start = len(decoder.tokens)
+
+    def begin_answer(self) -> None:
+        """Write what the family puts before an answer's text."""
 
     def _first_token(self, *also: int) -> int:
         allowed = self._vocabulary.prose.copy()
@@ -116,13 +152,24 @@ class Writer:
         left = list(range(len(texts)))
         depth = 0
         while len(left) > 1:
+            ended = [i for i in left if len(texts[i]) == depth]
+            left = [i for i in left if i not in ended]
             options = list(dict.fromkeys(texts[i][depth] for i in left))
-            token = self._decide(options)
+            token = self._go_on_or_end(options) if ended else self._decide(options)
+            if token is None:
+                return ended[0]
             self.decoder.push([token])
             left = [i for i in left if texts[i][depth] == token]
             depth += 1
         self.decoder.push(texts[left[0]][depth:])
         return left[0]
+
+    def _go_on_or_end(self, options: list[int]) -> int | None:
+        """Where one text is complete, the others go on only if the model's own choice is a token of theirs."""
+        token = self.decoder.pick(np.ones(self._vocabulary.size, bool))
+        chance = float(softmax(self.decoder.logits())[options].sum())
+        self.sureness = min(self.sureness, chance if token in options else 1 - chance)
+        return token if token in options else None
 
     def _decide(self, options: list[int]) -> int:
         if len(options) == 1:
@@ -132,12 +179,11 @@ class Writer:
         return token
 
     def arguments(self, tool: Tool) -> Call:
-        text = self._constrained(functools.partial(self._matcher, tool), self.profile.tail, len(self.decoder.tokens))
+        text = self._constrained(functools.partial(self._matcher, tool), self.profile.tail, tool.parameters)
         if self._interpreter(tool):
             code = text.rpartition("```")[0].removesuffix("\n")
             return Call(tool.name, {"code": code})
-        arguments, _ = json.JSONDecoder().raw_decode(text.lstrip())
-        return Call(tool.name, arguments)
+        return Call(tool.name, self.profile.notation.read(text, tool.parameters))
 
     def certainty(self, start: int) -> float:
         """The chance of the least likely choice since token `start`.
@@ -155,14 +201,14 @@ class Writer:
 
     def data(self, schema: Schema) -> str:
         """A whole reply of JSON."""
-        return self._constrained(functools.partial(self._json_matcher, schema, "", ""), "", 0)
+        return self._constrained(functools.partial(self._schema_matcher, schema, None), "", schema)
 
     def prose(self, may_call: bool) -> Iterator[str]:
         """Free text, up to the reply's end or the start of a call. Pieces hold whole characters."""
         vocabulary = self._vocabulary
         decoder = self.decoder
         utf8 = codecs.getincrementaldecoder("utf-8")("ignore")
-        written = utf8.decode(vocabulary.join(decoder.tokens[self._noted :]))
+        written = utf8.decode(vocabulary.join(decoder.tokens[self._start :]))
         while True:
             allowed = vocabulary.prose.copy()
             if not written.strip():  # an answer must say something
@@ -186,35 +232,34 @@ class Writer:
             raise ModelError(f"The strategy's grammar is not valid: {matcher.get_error()[:300]}")
         utf8 = codecs.getincrementaldecoder("utf-8")("ignore")
         try:
-            for tokens in self._guided(matcher, ""):
+            for tokens in self._guided(matcher, "", []):
                 yield utf8.decode(self._vocabulary.join(tokens))
         except _TooHard:
             raise Cut from None
 
     def _matcher(self, tool: Tool, attempt: int = 0) -> LLMatcher:
         """For a call's arguments, and the text that closes the call."""
-        specials = self._vocabulary.specials
         if interpreter := self._interpreter(tool):
-            closing = literal(interpreter.closing.lstrip(), specials)
+            closing = literal(interpreter.closing.lstrip(), self._vocabulary.specials)
             return self._vocabulary.matcher(f"start: /[^`]+/ {closing}")
         schema = tool.parameters
         if tool.media:
             schema = with_files(schema, files_of(self.request.messages))
-        gap = literal(self.profile.gap, specials)
-        closing = literal(self.profile.tail, specials)
-        return self._json_matcher(schema, gap, closing, attempt)
+        return self._schema_matcher(schema, self.profile, attempt)
 
-    def _json_matcher(self, schema: Schema, before: str, after: str, attempt: int) -> LLMatcher:
-        grammar = _grammar(json.dumps(schema), before, after, attempt)
+    def _schema_matcher(self, schema: Schema, profile: Profile | None, attempt: int) -> LLMatcher:
+        specials = self._vocabulary.specials_in(self.profile.syntax)
+        grammar = _grammar(json.dumps(schema), profile, specials, attempt)
         if grammar is None:
             raise _TooHard
         return self._vocabulary.matcher(grammar)
 
-    def _constrained(self, matcher_for: Callable[[int], LLMatcher], closing: str, start: int) -> str:
-        """Write under the strictest grammar that llguidance can follow. Each attempt begins at token `start`."""
+    def _constrained(self, matcher_for: Callable[[int], LLMatcher], closing: str, schema: Schema) -> str:
+        """Write under the strictest grammar that llguidance can follow."""
+        start = len(self.decoder.tokens)
         for attempt in range(_ATTEMPTS):
             try:
-                steps = list(self._guided(matcher_for(attempt), closing))
+                steps = list(self._guided(matcher_for(attempt), closing, _keys(schema)))
             except _TooHard:
                 self.decoder.rewind(start)
             else:
@@ -224,13 +269,13 @@ class Writer:
     def _text(self, tokens: Sequence[int]) -> str:
         return self._vocabulary.join(tokens).decode(errors="ignore")
 
-    def _guided(self, matcher: LLMatcher, closing: str) -> Iterator[list[int]]:
+    def _guided(self, matcher: LLMatcher, closing: str, keys: Sequence[str]) -> Iterator[list[int]]:
         """Write until the grammar ends. The model is asked only where the grammar leaves a choice."""
         decoder = self.decoder
         start = len(decoder.tokens)
 
         def draft() -> Draft:
-            return self._drafts.json(matcher, self._text(decoder.tokens[start:]), closing)
+            return self._drafts.json(matcher, self._text(decoder.tokens[start:]), closing, keys)
 
         while not matcher.is_stopped():
             tokens = matcher.compute_ff_tokens()
@@ -266,6 +311,6 @@ class Writer:
         others = [self._head(other) for other in tools if other is not tool]
         draft = draft_head(self._head(tool), others)
         try:
-            return draft + self._drafts.follow(self._matcher(tool), [])
+            return draft + self._drafts.json(self._matcher(tool), "", self.profile.tail, _keys(tool.parameters))
         except _TooHard:
             return draft

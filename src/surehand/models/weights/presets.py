@@ -14,6 +14,7 @@ PRESETS = {
         ("unsloth/Qwen3-4B-Instruct-2507-GGUF:Q4_K_M", "Qwen/Qwen3-4B-Instruct-2507"),
         "2.5 GB, English and Chinese",
     ),
+    "qwen3.5-4b": Preset(("unsloth/Qwen3.5-4B-GGUF:Q4_K_M",), "2.7 GB, English and Chinese"),
     "qwen3-1.7b": Preset(("unsloth/Qwen3-1.7B-GGUF:Q4_K_M", "Qwen/Qwen3-1.7B"), "1.1 GB, English and Chinese"),
     "smollm3-3b": Preset(("ggml-org/SmolLM3-3B-GGUF:Q4_K_M", "HuggingFaceTB/SmolLM3-3B"), "1.9 GB, best in English"),
     "granite-350m": Preset(

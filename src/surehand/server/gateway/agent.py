@@ -1,6 +1,7 @@
 """The served agent as a model. It runs its own tools, under its own settings."""
 
 from functools import partial
+from typing import Any
 
 from fastapi import HTTPException, Request
 
@@ -18,21 +19,23 @@ from .request import output_schema, with_verbosity
 
 
 def _check_settings(chat: Chat) -> None:
-    """A run goes by the agent's settings, also when it is resumed, so a request cannot bring its own."""
     is_set = {
         "functions": chat.functions,
         "tools": chat.tools,
         "tool_choice": chat.tool_choice not in (None, "auto"),
         "response_format": output_schema(chat.response_format) is not None,
-        "max_tokens": chat.max_tokens,
-        "max_completion_tokens": chat.max_completion_tokens,
         "n": chat.n not in (None, 1),
-        **dict.fromkeys(chat.sampling, True),
     }
     for field, value in is_set.items():
         if value:
             advice = "Leave this out, or name a model from /v1/models."
             raise Refusal(field, f"{chat.model!r} is an agent, with its own tools and settings. {advice}")
+
+
+def _settings(chat: Chat, service: Service) -> dict[str, Any]:
+    """A request may lower the agent's limit, and never raise it."""
+    limits = [chat.max_completion_tokens or chat.max_tokens, service.choices.agent.max_tokens]
+    return {"sampling": chat.sampling, "max_tokens": min(filter(None, limits), default=None)}
 
 
 async def from_agent(chat: Chat, service: Service, request: Request, key: Key | None) -> Items:
@@ -44,7 +47,8 @@ async def from_agent(chat: Chat, service: Service, request: Request, key: Key | 
     if question.role != "user":
         raise UsageError(f"{chat.model!r} is an agent, so the conversation must end on a user's message.")
     history = await filtered_questions(service.choices.agent, with_verbosity(earlier, chat.verbosity))
-    run = await service.once(request, key, partial(service.start_unattended, request, question.text, history, key))
+    start = partial(service.start_unattended, request, question.text, history, key, _settings(chat, service))
+    run = await service.once(request, key, start)
     # A stream cannot take text back, so the answer is sent once it stands.
     run = await service.runner.finished(run)
     if not isinstance(run.events[0], Said):  # `on_question` refused it
