@@ -33,6 +33,8 @@ def test_reading_appending_and_editing_keep_the_bytes(note, text, encoding):
     assert note.read_bytes() == f"{text}!".encode(encoding)
     load_tool("write_file")("note.txt", f"\n{text[-3:]}\n", append=True)
     assert note.read_bytes() == f"{text}!\r\n{text[-3:]}\r\n".encode(encoding)
+    load_tool("edit_file")("note.txt", "!\n", "?\n\n")
+    assert note.read_bytes() == f"{text}?\r\n\r\n{text[-3:]}\r\n".encode(encoding)
 
 
 def test_one_stray_byte_does_not_garble_the_rest(note):
@@ -77,7 +79,8 @@ def test_modes_dates_and_links_survive(note):
 def test_own_data_and_keys_are_out_of_reach(note, tmp_path, monkeypatch, home):
     monkeypatch.setenv("SUREHAND_HOME", str(tmp_path / home))
     (tmp_path / home / "files").mkdir(parents=True)
-    names = [f"{home}/files/upload.txt", f"{home}/runs.db", "server.pem"]
+    (tmp_path / home / "undo").mkdir()
+    names = [f"{home}/files/upload.txt", f"{home}/runs.db", f"{home}/undo/a.copy", "server.pem"]
     for name in names:
         (tmp_path / name).write_text("s-31337")
         with pytest.raises(ToolError, match=r"own data|key file"):

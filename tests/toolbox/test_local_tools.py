@@ -46,7 +46,7 @@ def shop(tmp_path):
 
 
 def test_file_tools(folder):
-    assert load_tool("write_file")("a/b.txt", "one\n") == "Wrote 4 characters to a/b.txt."
+    assert load_tool("write_file")("a/b.txt", "one\n").startswith("Wrote 4 characters to a/b.txt.")
     load_tool("write_file")("a/b.txt", "two", append=True)
     load_tool("copy_file")("a/b.txt", "c.txt")
     load_tool("move_file")("c.txt", "a")
@@ -73,6 +73,8 @@ def test_file_tools_stay_in_their_folder(folder, path):
         ("read_file", [path]),
         ("list_files", [path]),
         ("write_file", [path, "lost"]),
+        ("edit_file", [path, "31337", "lost"]),
+        ("undo_file", [path]),
         ("copy_file", [path, "copy.txt"]),
         ("copy_file", ["notes.txt", path]),
         ("move_file", ["notes.txt", path]),

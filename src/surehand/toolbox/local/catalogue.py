@@ -3,7 +3,10 @@
 from ...bridges.registry import Alias, Listing
 
 _HERE = "surehand.toolbox.local"
-_FILES = ("list_files", "read_file", "search_files", "write_file", "copy_file", "move_file", "delete_file")
+_FILES = (
+    *("list_files", "read_file", "search_files"),
+    *("write_file", "edit_file", "copy_file", "move_file", "delete_file", "undo_file"),
+)
 
 
 class _Isolated(Listing):

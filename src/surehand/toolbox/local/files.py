@@ -1,10 +1,8 @@
 """File tools. Each works in `folder`, else `SUREHAND_FOLDER`, else the current folder."""
 
-import fnmatch
 import os
 import shutil
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -12,13 +10,14 @@ from ...core.tools import tool
 from ...support.errors import ToolError, UsageError
 from ...support.files import atomic, read_text
 from ...support.text import NotText
-from . import saving
+from . import editing, history, saving, searching
 from .folder import Folder, Where, explained
 from .saving import Style
 
 MAX_BYTES = 20 << 20  # of a file that is read or searched
 PAGE = 3000  # characters
-MAX_NAMES, MAX_HITS, SEARCH_SECONDS = 100, 20, 10
+MAX_NAMES = 100
+ECHO = 200  # characters of a written text that its result repeats
 
 
 def _check_readable(path: Path, name: str) -> None:
@@ -42,12 +41,29 @@ def _text(path: Path, name: str) -> str:
         raise _not_text(name) from None
 
 
-def _style(path: Path, name: str) -> Style:
+def _saved(path: Path, name: str) -> tuple[bytes, Style]:
     _check_readable(path, name)
+    content = path.read_bytes()
     try:
-        return Style.of(path.read_bytes())
+        return content, Style.of(content)
     except NotText:
         raise _not_text(name) from None
+
+
+def _check_writable(path: Path, name: str) -> None:
+    if not os.access(path, os.W_OK):
+        raise ToolError(f"{name!r} is read-only. Tell the user.")
+
+
+def _contents(place: Folder) -> Iterator[tuple[str, str]]:
+    """Each file's name and text. One that cannot be read has only its name."""
+    for path in place.walk():
+        name = place.name(path)
+        try:
+            text = _text(path, name)
+        except (ToolError, OSError):
+            text = ""
+        yield name, text
 
 
 def make_read_file(folder: Where = None, hidden: bool = False) -> Callable[..., str]:
@@ -88,26 +104,14 @@ def make_search_files(folder: Where = None, hidden: bool = False) -> Callable[..
 
     @tool(effects="read")
     def search_files(text: str) -> str:
-        """Find files by their name or by words in them.
+        """Find files by their name, and the lines in them that have some words.
 
         Args:
-            text: Exact words, or a pattern such as *.csv.
+            text: Words, or a pattern such as *.csv.
         """
-        if not (wanted := text.strip().casefold()):
+        if not text.strip():
             raise ToolError("Give some text to look for.")
-        hits: list[str] = []
-        deadline = time.monotonic() + SEARCH_SECONDS
-        for path in place.walk():
-            name = place.name(path)
-            if wanted in name.casefold() or any(fnmatch.fnmatch(n.casefold(), wanted) for n in (name, path.name)):
-                hits.append(name)
-            with suppress(ToolError, OSError):
-                for number, line in enumerate(_text(path, name).split("\n"), 1):
-                    if len(hits) <= MAX_HITS and (at := line.casefold().find(wanted)) >= 0:
-                        hits.append(f"{name}:{number}: {line[max(0, at - 60) : at + 120].strip()}")
-            if len(hits) > MAX_HITS or time.monotonic() > deadline:
-                return "\n".join([*hits[:MAX_HITS], "[The search stopped early, and there may be more.]"])
-        return "\n".join(hits) or f"No file matches {text!r}. Try a single word."
+        return searching.search(_contents(place), text)
 
     return search_files
 
@@ -117,20 +121,51 @@ def make_write_file(folder: Where = None, hidden: bool = False) -> Callable[...,
 
     @tool(effects="write", approval=True)
     def write_file(path: str, text: str, append: bool = False) -> str:
-        """Write text to a file, replacing it unless append is true."""
-        with explained(path):
+        """Create a file or replace all of it. With append, add to its end.
+
+        Args:
+            text: The content itself, in full, exactly as it is to stand in the file.
+        """
+        with explained(path), history.opened() as changes:
             target = place.find(path)
-            if not target.exists():
-                saving.overwrite(target, Style().replacement(text))
-            elif not os.access(target, os.W_OK):
-                raise ToolError(f"{path!r} is read-only. Tell the user.")
-            elif append:
-                saving.append(target, _style(target, path).addition(text))
-            else:
-                saving.overwrite(target, _old_style(target, path).replacement(text))
-        return f"{'Added' if append else 'Wrote'} {len(text):,} characters to {place.name(target)}."
+            is_new = not target.exists()
+            if not is_new:
+                _check_writable(target, path)
+            if append and not is_new:
+                before, style = _saved(target, path)
+                addition = style.addition(text)
+                with changes.changing(target, before + addition):
+                    saving.append(target, addition)
+                return _added(place.name(target), style.text, text)
+
+            similar = place.similar(target) if append else ""
+            style = Style() if is_new else _old_style(target, path)
+            content = style.replacement(text)
+            with changes.changing(target, content):
+                saving.overwrite(target, content)
+        return _written(place.name(target), text, is_new, similar)
 
     return write_file
+
+
+def _added(name: str, before: str, text: str) -> str:
+    sentences = [f"Added {len(text):,} characters to {name}."]
+    joins_the_last_line = before[-1:] not in "\r\n" and text[:1] not in "\r\n"
+    if joins_the_last_line:
+        sentences.append("They continue its last line.")
+    return " ".join([*sentences, f"It now ends:\n{text[-ECHO:]}"])
+
+
+def _written(name: str, text: str, is_new: bool, similar: str) -> str:
+    """The model sees what the file holds, so that it can tell a remark about the content from the content."""
+    sentences = [f"Wrote {len(text):,} characters to {name}."]
+    if not is_new:
+        sentences.append("They replace all that it held.")
+    if similar:
+        sentences.append(f"It is a new file, and not {similar}.")
+    if len(text) > ECHO:
+        return " ".join([*sentences, f"It begins:\n{text[:ECHO]} …"])
+    return " ".join([*sentences, f"Its whole content is:\n{text}"])
 
 
 def _old_style(path: Path, name: str) -> Style:
@@ -138,8 +173,38 @@ def _old_style(path: Path, name: str) -> Style:
     if not path.is_file():
         raise ToolError(f"{name!r} is not a file. Name a file inside it.")
     with suppress(ToolError):
-        return _style(path, name)
+        return _saved(path, name)[1]
     return Style()
+
+
+def make_edit_file(folder: Where = None, hidden: bool = False) -> Callable[..., str]:
+    place = Folder(folder, hidden)
+
+    @tool(effects="write", approval=True)
+    def edit_file(path: str, old: str, new: str, replace_all: bool = False) -> str:
+        """Change a piece of text in a file, and keep the rest.
+
+        Args:
+            old: The text to replace, as it stands in the file.
+            new: The text to put in its place. Empty to remove it.
+        """
+        with explained(path), history.opened() as changes:
+            target = place.existing(path)
+            before, style = _saved(target, path)
+            _check_writable(target, path)
+            if not style.gives_back(before):
+                raise ToolError(
+                    f"{path!r} has bytes that saving it as {style.encoding} would alter, so nothing was changed. "
+                    "Ask the user to save it as UTF-8."
+                )
+            edit = editing.replace(style, old, new, replace_all)
+            content = style.saved(edit.text)
+            with changes.changing(target, content):
+                saving.overwrite(target, content)
+        places = "" if edit.places == 1 else f" in {edit.places:,} places"
+        return f"Changed {place.name(target)}{places}.\n{edit.difference}"
+
+    return edit_file
 
 
 def _destination(place: Folder, source: Path, to: str) -> Path:
@@ -196,10 +261,42 @@ def make_delete_file(folder: Where = None, hidden: bool = False) -> Callable[...
     @tool(effects="write", approval=True)
     def delete_file(path: str) -> str:
         """Delete a file or an empty folder."""
-        with explained(path):
+        with explained(path), history.opened() as changes:
             if (target := place.existing(path, follow=False)) == place.root:
                 raise ToolError("The folder itself cannot be deleted. Name a file inside it.")
-            (target.rmdir if target.is_dir() and not target.is_symlink() else target.unlink)()
+            with changes.changing(target, None):
+                if target.is_dir() and not target.is_symlink():
+                    target.rmdir()
+                else:
+                    target.unlink()
         return f"Deleted {path}."
 
     return delete_file
+
+
+def _undoable(place: Folder, changes: history.History) -> list[str]:
+    """The history is shared by all folders, so only what this one may reach is named."""
+    names = []
+    for path in changes.paths():
+        with suppress(ToolError):
+            names.append(place.name(place.find(str(path), follow=False)))
+    return names
+
+
+def make_undo_file(folder: Where = None, hidden: bool = False) -> Callable[..., str]:
+    place = Folder(folder, hidden)
+
+    @tool(effects="write", approval=True)
+    def undo_file(path: str) -> str:
+        """Undo the last write, edit or deletion of a file."""
+        with explained(path), history.opened() as changes:
+            target = place.find(path, follow=False)
+            if not changes.has(target):
+                target = place.find(path)  # a write through a link changed the file that it leads to
+            if changes.has(target):
+                return changes.undo(target, place.name(target))
+            others = ", ".join(map(repr, _undoable(place, changes)[:5]))
+        advice = f"These have one: {others}." if others else "No file has."
+        raise ToolError(f"{path!r} has no write, edit or deletion to undo. {advice}")
+
+    return undo_file

@@ -8,6 +8,7 @@ import sys
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ...support.errors import ToolError
@@ -48,18 +49,33 @@ class Style:
         return self._encode(self._with_line_ends(text, {}))
 
     def replacement(self, text: str) -> bytes:
-        """A line that stays keeps its own end, since a file may mix them."""
-        parts = _LINE_END.split(self.text)
+        unmarked = text.removeprefix("\ufeff" if self.mark else "")
+        return self.saved(self.in_place_of(self.text, unmarked))
+
+    def in_place_of(self, old: str, new: str) -> str:
+        """`new` with the file's line ends. A line that stays keeps its own, since a file may mix them."""
+        parts = _LINE_END.split(old)
         ends = dict(zip(parts[::2], parts[1::2], strict=False))
-        return self.mark + self._encode(self._with_line_ends(text.removeprefix("\ufeff" if self.mark else ""), ends))
+        return self._with_line_ends(new, ends)
+
+    def saved(self, text: str) -> bytes:
+        """The file's bytes for a text that has its line ends already."""
+        return self.mark + self._encode(text)
+
+    def gives_back(self, content: bytes) -> bool:
+        """Whether saving the text as it was read changes no byte."""
+        return self.mark + self.text.encode(self.encoding, "replace") == content
+
+    @cached_property
+    def _usual_end(self) -> str:
+        counts = Counter(_LINE_END.findall(self.text))
+        return max(counts, key=counts.__getitem__, default="\n")
 
     def _with_line_ends(self, text: str, known: dict[str, str]) -> str:
-        counts = Counter(_LINE_END.findall(self.text))
-        usual = max(counts, key=counts.__getitem__, default="\n")
         parts = _LINE_END.split(text)
         for index in range(1, len(parts), 2):
             if parts[index] == "\n":
-                parts[index] = known.get(parts[index - 1], usual)
+                parts[index] = known.get(parts[index - 1], self._usual_end)
         return "".join(parts)
 
     def _encode(self, text: str) -> bytes:
