@@ -53,6 +53,7 @@ def test_an_edit_changes_one_piece_and_shows_it(note, before, old, new, after, d
         ("host", "x", "2 places(?s:.*)\nLine 1: host = a\nLine 6: host = b$"),
         ("", "x", "old is empty"),
         ("host", "host", "the same"),
+        ("host  =  a", "host = a", "the same"),
     ],
 )
 def test_a_failed_edit_says_what_to_write(note, old, new, error):

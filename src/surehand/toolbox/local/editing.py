@@ -15,6 +15,7 @@ _SHOWN_LINES = 12  # of each side of a place
 _CONTEXT = 80  # characters of a long line on each side of a change
 _PIECE = 400  # characters of a long line that are compared, and shown, as one
 _ALIKE = 0.4  # the share of its character pairs that a line needs to be called near
+_SAME = "new is the same as the text in the file, so nothing was changed. Put the changed text in new."
 
 Span = tuple[int, int]
 
@@ -33,7 +34,7 @@ def replace(style: Style, old: str, new: str, replace_all: bool) -> Edit:
     if not old:
         raise ToolError("old is empty. Give the text to replace. To add text, repeat a line in old and in new.")
     if old == new:
-        raise ToolError("old and new are the same, so nothing was changed. Put the changed text in new.")
+        raise ToolError(_SAME)
 
     found = _find(text, _LINE_END.join(map(re.escape, old.split("\n"))))
     has_no_indentation = "\n" not in new.strip()  # otherwise a loose match could indent its lines wrongly
@@ -47,6 +48,8 @@ def replace(style: Style, old: str, new: str, replace_all: bool) -> Edit:
     if len(spans) > 1 and not replace_all:
         raise ToolError(_ambiguity(text, spans))
     edit = _splice(style, spans, new)
+    if edit.text == text:
+        raise ToolError(_SAME)
     if replace_all and (left := len(found) - len(spans)):
         return Edit(edit.text, edit.places, f"{edit.difference}\n[{left:,} more, inside longer words, stayed.]")
     return edit
@@ -85,7 +88,8 @@ def _with_its_line_end(text: str, span: Span) -> Span:
     start, end = span
     starts_a_line = start == 0 or text[start - 1] in "\r\n"
     line_end = re.compile(_LINE_END).match(text, end)
-    if starts_a_line and line_end and text[end - 1] not in "\r\n":
+    has_a_line_end = text[start] in "\r\n" or text[end - 1] in "\r\n"
+    if starts_a_line and line_end and not has_a_line_end:
         return start, line_end.end()
     return span
 
