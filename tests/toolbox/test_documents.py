@@ -91,7 +91,7 @@ def restart():
 def test_keywords(documents, query, source):
     found = documents(query)
     assert sources(found)[0] == source
-    assert found.for_model().startswith(f"[{source}]\n") and found.for_model().endswith(f"[{source}]")
+    assert found.for_model().startswith(f"[{source}]\n") and found.for_model().endswith("documents do not tell.")
 
 
 def test_errors_say_what_to_do(documents, folder, monkeypatch):
@@ -103,7 +103,7 @@ def test_errors_say_what_to_do(documents, folder, monkeypatch):
         load_tool("retrieval")("leave")
     with pytest.raises(ToolError, match="no folder at"):
         load_tool("doc_parser", folder=folder / "absent")("leave")
-    for option in ({"wait": -1}, {"embedding_model": "absent"}):
+    for option in ({"wait": -1}, {"embedding_model": "absent"}, {"top_k": 0}, {"only": []}, {"only": "../a"}):
         with pytest.raises(UsageError, match=next(iter(option))):
             load_tool("documents", **option)
     monkeypatch.setenv("SUREHAND_DOCUMENTS", str(folder))
@@ -139,6 +139,41 @@ def test_rare_and_common_words_in_a_large_index(folder, model, monkeypatch):
     assert len(documents("red zeppelin").passages) == 3
     both = sources(documents("automobile 217 and many other unknown words"))
     assert {'big.md, section "Part 217"', 'handbook.md, section "Parking"'} <= set(both)
+
+
+@pytest.mark.parametrize("only", ["hr [1]", "hr [[]1]/", "hr [1]/cars.txt", "*/cars.*", ["absent", "hr [1]"]])
+def test_only_narrows_the_search_before_it_ranks(folder, model, only):
+    (folder / "hr [1]").mkdir()
+    (folder / "hr [1]" / "cars.txt").write_text("Those with cars ask for a pass, and then take their leave.")
+    (folder / "cars.md").write_text("\n".join(f"# Part {i}\ncars" for i in range(30)))
+    (folder / "hr [1].doc").write_text("old")
+    options = {"folder": folder, "embedding_model": model, "only": only}
+    for query in ("cars", "automobile"):
+        found = load_tool("documents", **options)(query)
+        assert sources(found) == ["hr [1]/cars.txt, line 1"] and not found.skipped
+    assert load_tool("find_document", **options)("cars").source == "hr [1]/cars.txt"
+
+
+def test_top_k_and_a_filter_that_matches_nothing(folder):
+    (folder / "big.md").write_text("\n".join(f"# Part {i}\npump" for i in range(30)))
+    options = {"folder": folder, "embedding_model": None}
+    assert [len(load_tool("documents", top_k=k, **options)("pump").passages) for k in (1, 20)] == [1, 20]
+    with pytest.raises(ToolError, match="matches only='hand'"):
+        load_tool("documents", only="hand", **options)("pump")
+
+
+@pytest.mark.parametrize(
+    ("query", "missing"),
+    [
+        ("price of BX-1042 from Nordwerk", []),
+        ("price of BX-1044 from Sudwerk", ["Sudwerk", "BX-1044"]),
+        ("BX-2000的价格", ["BX-2000"]),
+        ("Staff Vacation Rules", []),
+    ],
+)
+def test_the_model_learns_which_names_no_passage_has(documents, query, missing):
+    found = documents(query)
+    assert found.missing == missing and ("No passage mentions" in found.for_model()) == bool(missing)
 
 
 def test_what_is_not_the_users_stays_out(folder, documents, tmp_path, monkeypatch):

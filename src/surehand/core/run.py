@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from ..support.errors import ModelError
+from .citations import Passage, retrieved, supporting
 from .events import Ended, Event, Outcome, Status, Usage
 from .media import File
 from .messages import Call, Message
@@ -90,6 +91,13 @@ class Run:
     def files(self) -> list[File]:
         """The files that this turn's calls returned."""
         return self._state.files
+
+    @property
+    def sources(self) -> list[Passage]:
+        """The retrieved passages that have the answer's figures or rare words, each with `file`, `place` and `text`."""
+        if self.outcome == "unable":
+            return []
+        return supporting(self.answer, self.messages, retrieved(self._state))
 
     @property
     def pending(self) -> list[Call]:

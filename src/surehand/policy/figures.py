@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from ..core.messages import Message, current_turn, finished_calls
+from ..support.figures import FIGURE, NO_CLAIM, number
 from .sources import source_texts
 
-_FIGURE = re.compile(r"\d{1,3}(?:,\d{3}){1,9}(?!\d)(?:\.\d{1,30})?|\d{1,30}(?:\.\d{1,30})?")
 _QUANTITY = re.compile(
     r"(?<![A-Za-z\d./])(?<![A-Za-z\d]-)(?<!\d:)-?(?:\d{1,3}(?:,\d{3})+|\d{1,9})(?:\.\d+)?(?![\d/]|[:-]\d)"
 )
@@ -19,13 +19,8 @@ _FIELD = re.compile(r'"(\w+)": ?"?(-?\d{1,30}(?:\.\d+)?)\b')
 _CONTINENTAL = re.compile(
     r"(?<![\d.,])\d{1,3}(?:[. \u00a0\u202f]\d{3}){1,9}(?:,\d+)?(?!\d)|(?<![\d.,])\d{1,30},\d{1,2}(?!\d)"
 )
-_NO_CLAIM = re.compile(r"^\s*\d+[.)、](?!\d)|```.*?(?:```|\Z)", re.MULTILINE | re.DOTALL)  # list numbers, and code
 _SCALES = (2, 3, 100, 1000, 1024, 10_000, 1e6, 1024**2, 1e8, 1e9, 1024**3, 60, 3600, 24, 7, 12)
 _RECENT = 24  # quantities that are combined with each other
-
-
-def _number(figure: str) -> float:
-    return float(figure.replace(",", ""))
 
 
 def _continental(figure: str) -> str:
@@ -55,14 +50,14 @@ class Figures:
         """The first figure that has no source."""
         if not self.apply:
             return None
-        answer = _CONTINENTAL.sub(self._unless_sourced, _NO_CLAIM.sub("", answer))
-        return next((figure for figure in _FIGURE.findall(answer) if not self._has_source(figure)), None)
+        answer = _CONTINENTAL.sub(self._unless_sourced, NO_CLAIM.sub("", answer))
+        return next((figure for figure in FIGURE.findall(answer) if not self._has_source(figure)), None)
 
     def _unless_sourced(self, found: re.Match[str]) -> str:
         return "" if self._has_source(_continental(found[0])) else found[0]
 
     def _has_source(self, figure: str) -> bool:
-        value, decimals = _number(figure), len(figure.partition(".")[2])
+        value, decimals = number(figure), len(figure.partition(".")[2])
         is_count = not decimals and value <= self._most_items
         return is_count or round(value * 10**decimals) in self._known(decimals)
 
@@ -81,9 +76,9 @@ class Figures:
 
     @functools.cached_property
     def _quoted(self) -> set[float]:
-        figures = set(_FIGURE.findall(self._text))
+        figures = set(FIGURE.findall(self._text))
         parts = {part for figure in figures for part in figure.split(",")}
-        return set(map(_number, [*figures, *parts, *map(_continental, _CONTINENTAL.findall(self._text))]))
+        return set(map(number, [*figures, *parts, *map(_continental, _CONTINENTAL.findall(self._text))]))
 
     @functools.cached_property
     def _most_items(self) -> int:
@@ -93,7 +88,7 @@ class Figures:
 
     @functools.cached_property
     def _quantities(self) -> list[float]:
-        return [_number(found) for found in _QUANTITY.findall(re.sub(r"(?<=\d)x(?=\d)", " ", self._recent))]
+        return [number(found) for found in _QUANTITY.findall(re.sub(r"(?<=\d)x(?=\d)", " ", self._recent))]
 
     @functools.cached_property
     def _rounded_freely(self) -> set[float]:
@@ -116,7 +111,7 @@ class Figures:
         for size in (3, 4):
             found |= set(map(sum, itertools.combinations(recent[-10:], size)))
         for message in self._turn:
-            own = [_number(quantity) for quantity in _QUANTITY.findall(message.text)] if message.role == "tool" else []
+            own = [number(quantity) for quantity in _QUANTITY.findall(message.text)] if message.role == "tool" else []
             found |= {sum(own), sum(own) / len(own)} if own else set()
         return found | set(self._spans())
 

@@ -55,6 +55,10 @@ class Collection:
     def reading(self) -> bool:
         return self._reading is not None and self._reading.is_alive()
 
+    @property
+    def is_attached(self) -> bool:
+        return bool(self._name)
+
     def path(self, name: str) -> Path:
         if self._name:
             return self._source

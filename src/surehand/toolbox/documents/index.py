@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -10,10 +10,10 @@ import numpy as np
 from filelock import FileLock
 from numpy.typing import NDArray
 
+from ...core.citations import Passage
 from ...support.errors import ToolError
 from ...support.folders import make_private, restrict
 from .keywords import terms
-from .passages import Passage
 
 VERSION = 1  # a change to the tables, readers, passages or terms needs a new one
 _BLOCK = 1024  # vectors that are multiplied at once
@@ -59,6 +59,15 @@ def connect(folder: Path) -> Iterator[Database]:
                 file.unlink(missing_ok=True)
             raise Damaged("The index was damaged. Search again to build a new one.") from error
         raise ToolError(f"Cannot keep the index in {folder}: {error}. Fix that, or set SUREHAND_HOME.") from error
+
+
+def choose_files(db: Database, chosen: Callable[[str], bool]) -> None:
+    """Searches on this connection see only the files for which the SQL function `chosen` holds."""
+    db.create_function("chosen", 1, chosen, deterministic=True)
+
+
+def is_chosen(db: Database, name: str) -> bool:
+    return bool(db.execute("SELECT chosen(?)", (name,)).fetchone()[0])
 
 
 def label(passage: Passage) -> str:

@@ -12,12 +12,13 @@ from typing import Any
 
 from tqdm import tqdm
 
+from ...core.citations import Passage
 from ...core.values import clean
 from ...models.embedded.machine import default_threads
 from ...models.embedding.embedder import Embedder
 from . import index
 from .jobs import Job, check
-from .passages import Passage, passages
+from .passages import passages
 from .readers import READERS, read, suffix
 from .readers.blocks import Block, Unreadable, squeeze
 

@@ -2,25 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import groupby
 
+from ...core.citations import Passage
 from ...core.values import clean
 from .readers.blocks import Block
 
 SIZE = 900  # bytes of UTF-8, which are about 200 tokens of English or of Chinese
 _BREAKS = [re.compile(pattern) for pattern in (r"(?s).*([.!?]\s|[。！？])", r"(?s).*\n", r"(?s).*[\s，；、]")]
-
-
-@dataclass(frozen=True)
-class Passage:
-    file: str
-    place: str
-    text: str
-
-    @property
-    def source(self) -> str:
-        return f"{self.file}, {self.place}" if self.place else self.file
 
 
 def _cut(text: str) -> Iterator[str]:

@@ -4,14 +4,15 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ...core.citations import Passage
 from .collection import Collection
 from .index import Database
 from .keywords import terms
-from .passages import Passage
 
 CANDIDATES = 20  # from each index, by each method
 _POSTINGS = 8000  # matches that SQLite may rank; commoner terms count only among the candidates
@@ -35,7 +36,7 @@ def _by_words(db: Database, counts: dict[str, int]) -> list[int]:
     ordered = sorted(counts, key=counts.__getitem__)
     totals = np.cumsum([counts[term] for term in ordered])
     rare = [f'"{term}"' for term in ordered[: int((totals <= _POSTINGS).sum())]]
-    query = "SELECT rowid FROM words WHERE words MATCH ? {} LIMIT ?"
+    query = "SELECT id FROM words(?) CROSS JOIN passages ON id = words.rowid WHERE chosen(file) {} LIMIT ?"
     rows = db.execute(query.format("ORDER BY rank"), (" OR ".join(rare), CANDIDATES)).fetchall() if rare else []
     if len(rare) < len(ordered):  # common terms may still be rare together
         rows += db.execute(query.format(""), (" ".join(f'"{term}"' for term in ordered), CANDIDATES)).fetchall()
@@ -44,13 +45,19 @@ def _by_words(db: Database, counts: dict[str, int]) -> list[int]:
     return [number for (number,) in rows]
 
 
+def _first_chosen(db: Database, numbers: list[int]) -> list[int]:
+    query = "SELECT 1 FROM passages WHERE id = ? AND chosen(file)"
+    chosen = (number for number in numbers if db.execute(query, (number,)).fetchone())
+    return list(islice(chosen, CANDIDATES))
+
+
 def _candidates(
     collection: Collection, db: Database, counts: dict[str, int], vector: NDArray[np.float32] | None
 ) -> list[Hit]:
     numbers, cosines = _by_words(db, counts), {}
     if vector is not None:
         ids, scores = collection.vectors.cosines(db, vector)
-        numbers += ids[np.argsort(-scores)[:CANDIDATES]].tolist()
+        numbers += _first_chosen(db, ids[np.argsort(-scores)].tolist())
         places = np.searchsorted(ids, numbers)
         cosines = {int(ids[i]): float(scores[i]) for i in places if i < len(ids)}
     query = "SELECT file, place, text, terms FROM passages JOIN words ON words.rowid = id WHERE id = ?"
@@ -110,7 +117,8 @@ def search(sources: Sequence[tuple[Collection, Database]], query: str) -> list[H
 def by_title(sources: Sequence[tuple[Collection, Database]], query: str) -> tuple[Collection, str] | None:
     """The file whose name or title has all the query's terms, and the fewest others."""
     wanted, found = set(terms(query)), []
-    sql = "SELECT name, title FROM titles(?) JOIN files ON files.rowid = titles.rowid ORDER BY rank LIMIT 200"
+    sql = """SELECT name, title FROM titles(?) JOIN files ON files.rowid = titles.rowid
+        WHERE chosen(name) ORDER BY rank LIMIT 200"""
     for collection, db in sources if wanted else ():
         for name, title in db.execute(sql, (" ".join(f'"{term}"' for term in wanted),)):
             base = name.rpartition("/")[2]
