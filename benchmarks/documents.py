@@ -3,7 +3,8 @@
     python benchmarks/documents.py [--pages 1000 10000] [--embed-seconds 45] [--pages-per-file 10]
 
 A page has 400 English words or 600 Chinese characters. Of ten files, eight are PDF, one is Markdown, and one is
-Chinese text. Each size runs in a process of its own. Needs reportlab.
+Chinese text. Each size runs in a process of its own. Needs reportlab. For 5,000 documents, use
+`--pages 5000 --pages-per-file 1`. The figures named `first_` are of one question in a new process, once indexed.
 
 Embedding stops after `--embed-seconds` (`inf` runs it all). Its total is then projected from its rate, and the other
 passages get copies of the vectors made so far, so that queries search an index of full size.
@@ -110,14 +111,18 @@ def measure(folder: Path, pages: int, seconds: float) -> dict[str, float]:
 
     collection.embed_new = timed
     documents, start = load_tool("documents", folder=folder, wait=None), time.perf_counter()
+    cpu_start = time.process_time()
     documents("order")
-    rng, times, right = random.Random(1), [], 0
+    result["index_cpu_s"] = time.process_time() - cpu_start
+    rng, times, cpu_times, right = random.Random(1), [], [], 0
     for i in range(QUERIES):
         wanted = code(rng.randrange(pages))
         english, chinese = " ".join(rng.choices(ENGLISH, k=10)), "".join(rng.choices(CHINESE, k=8))
         start = time.perf_counter()
+        cpu_start = time.process_time()
         found = documents([f"What is order {wanted}?", english, f"订单 {wanted}", chinese][i % 4])
         times.append(1000 * (time.perf_counter() - start))
+        cpu_times.append(1000 * (time.process_time() - cpu_start))
         right += i % 2 == 0 and any(wanted in passage.text for passage in found.passages)
     return result | {
         "peak_mb": peak[0],
@@ -125,7 +130,25 @@ def measure(folder: Path, pages: int, seconds: float) -> dict[str, float]:
         "query_median_ms": statistics.median(times),
         "query_p95_ms": statistics.quantiles(times, n=20)[-1],
         "query_max_ms": max(times),
+        "query_median_cpu_ms": statistics.median(cpu_times),
+        "query_max_cpu_ms": max(cpu_times),
         "codes_found_percent": 200 * right / QUERIES,
+    }
+
+
+def first_question(folder: Path) -> dict[str, float]:
+    """It includes loading the model and the vectors."""
+    peak = watch_memory()
+    documents = load_tool("documents", folder=folder, wait=None)
+    start = time.perf_counter()
+    cpu_start = time.process_time()
+    found = documents(f"What is order {code(0)}?")
+    if found.note or code(0) not in found.passages[0].text:
+        sys.exit(f"The search was incomplete or wrong. {found.note}")
+    return {
+        "first_ms": 1000 * (time.perf_counter() - start),
+        "first_cpu_ms": 1000 * (time.process_time() - cpu_start),
+        "first_peak_mb": peak[0],
     }
 
 
@@ -135,9 +158,10 @@ def main() -> None:
     parser.add_argument("--pages-per-file", type=int, default=10)
     parser.add_argument("--embed-seconds", type=float, default=45)
     parser.add_argument("--folder", type=Path, help=argparse.SUPPRESS)
+    parser.add_argument("--first", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.folder:
-        result = measure(args.folder, args.pages[0], args.embed_seconds)
+        result = first_question(args.folder) if args.first else measure(args.folder, args.pages[0], args.embed_seconds)
         print(json.dumps({name: round(value, 1) for name, value in result.items()}))
         return
     embedding.Embedder(embedding.DEFAULT, home()).load()  # the download is not timed
@@ -148,7 +172,8 @@ def main() -> None:
             shutil.copytree(home() / "embeddings", own_home / "embeddings")
             options = [f"--folder={folder}", f"--pages={pages}", f"--embed-seconds={args.embed_seconds}"]
             environment = os.environ | {"SUREHAND_HOME": str(own_home)}
-            subprocess.run([sys.executable, __file__, *options], env=environment, check=True)
+            for step in ([], ["--first"]):
+                subprocess.run([sys.executable, __file__, *options, *step], env=environment, check=True)
 
 
 if __name__ == "__main__":
