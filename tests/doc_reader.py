@@ -27,7 +27,7 @@ NPX = f"""#!{sys.executable} -S
 import json, runpy, sys
 server = runpy.run_path({str(DATA / "mcp_server.py")!r})
 server["TOOLS"].clear()
-server["TOOLS"].update(dict.fromkeys(["list_directory", "read_text_file", "write_file"], {{}}))
+server["TOOLS"].update(dict.fromkeys(["list_directory", "read_text_file"], {{"readOnlyHint": True}}), write_file={{}})
 for request in map(json.loads, sys.stdin.buffer):
     if "id" in request:
         print(json.dumps({{"jsonrpc": "2.0", "id": request["id"], **server["reply"](request)}}), flush=True)

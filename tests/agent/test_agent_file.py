@@ -42,6 +42,7 @@ def test_everything_in_one_file(write, serve, monkeypatch):
         args = ["-S", "server.py"]
         env = {{ NOTES_FOLDER = "${{NO_SUCH_VARIABLE:-inbox}}" }}
         only = ["environment"]
+        trust = ["environment"]
 
         [openapi.shop]
         spec = "shop.json"

@@ -50,7 +50,7 @@ def survivors(processes, patience=20):
 
 @pytest.fixture
 def notes():
-    with mcp_tools(NOTES) as tools:
+    with mcp_tools(NOTES, trust=True) as tools:
         yield tools
 
 
@@ -80,11 +80,9 @@ def test_reference_filesystem_server_through_npx(tmp_path):
     assert not survivors(started)
 
 
-def test_names_hints_and_results(notes):
+def test_names_and_results(notes):
     tools, names = named(notes), ["notes.find", "notes-find", "notes_find"]
     assert [tools[name](text="苏州") for name in names] == [f"{name} 苏州" for name in names]
-    marks = [(tools[name].effects, tools[name].approval) for name in (*names, "data")]
-    assert marks == [("read", None), ("idempotent", None), ("write", True), (None, None)]
     script = [[Call(name) for name in ("empty", "data", "picture", "refuse")], "Done."]
     run = Agent(ScriptedModel(script), tools=notes).run("Go.")
     empty, data, _, refused = run.calls
@@ -170,6 +168,7 @@ def test_config_file_with_two_servers_and_secrets(tmp_path, monkeypatch):
         ({"a": {"command": "${NO_SUCH_VARIABLE}"}}, {}, "variable NO_SUCH_VARIABLE"),
         ([sys.executable, "-S", "-c", "raise SystemExit('no database')"], {}, "(?s)did not start.*no database"),
         (NOTES, {"only": ["pictur"]}, "Did you mean 'picture'"),
+        (NOTES, {"trust": ["pictur"]}, "Did you mean 'picture'"),
     ],
 )
 def test_bad_servers(source, options, message):

@@ -117,7 +117,7 @@ def _servers(tables: dict[str, Any], config: str | None, folder: Path) -> list[A
         cwd = _beside(folder, str(entry.get("cwd", ".")))
         label, connection = read_entry(name, entry | {"cwd": cwd})
         table = tables.get(name, {})  # in another program's configuration, these keys may mean something else
-        options = {key: table[key] for key in ("only", "approval", "timeout") if key in table}
+        options = {key: table[key] for key in ("only", "trust", "approval", "timeout") if key in table}
         servers.append((label, connection, options))
     return servers
 

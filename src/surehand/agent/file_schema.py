@@ -113,6 +113,7 @@ class McpTable(BridgeTable):
     cwd: str | None = None
     url: str | None = None
     type: str | None = None
+    trust: bool | list[Any] | None = None
 
 
 class OpenApiTable(BridgeTable):

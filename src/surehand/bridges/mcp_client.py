@@ -1,21 +1,16 @@
 """An MCP server's tools as ours."""
 
-import base64
-import json
 import logging
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any, Self
-from urllib.parse import unquote, urlsplit
 
-from ..core.media import File
 from ..core.tools import Effects, Tool
 from ..support.errors import ToolError, UsageError
-from .content import as_file, combined
 from .mcp_config import Source, read_entry, read_servers
 from .mcp_connection import START_SECONDS, Connection
+from .mcp_results import value_of
 from .schemas import approval_for, chosen, make_tool, tidy
 from .secrets import checked_headers
 
@@ -46,13 +41,15 @@ def mcp_tools(
     env: Mapping[str, str] | None = None,
     headers: Mapping[str, str] | None = None,
     only: Iterable[str] | None = None,
+    trust: bool | Iterable[str] = False,
     approval: bool | None = None,
     timeout: float | None = None,
 ) -> ServerTools:
     """Start or reach MCP servers, and list their tools.
 
-    `server` is a command line or its words, a URL, an `mcpServers` dict, or a JSON file that holds one. `approval`
-    is asked for the tools that the server marks as destructive; `True` asks for all but reads, and `False` for none.
+    `server` is a command line or its words, a URL, an `mcpServers` dict, or a JSON file that holds one. A tool needs
+    approval unless the server marks it as read-only or not destructive. `trust` lifts that for the tools that it
+    names, or with `True` for all. `approval=True` asks for all but reads, and `False` not even about a doubtful call.
     """
     servers = {name: read_entry(name, entry) for name, entry in read_servers(server).items()}
     over_http = ["url" in entry for _, entry in servers.values()]
@@ -66,7 +63,9 @@ def mcp_tools(
     tools = connect([(*server, {"approval": approval, "timeout": timeout}) for server in servers.values()])
     by_name = {tool.name: tool for tool in tools}
     try:
-        tools[:] = [by_name[name] for name in chosen(by_name, only, "The MCP server")]
+        trusted = _trusted(by_name, trust, "The MCP server")
+        kept = chosen(by_name, only, "The MCP server")
+        tools[:] = [_with_trust(by_name[name], trusted) for name in kept]
     except UsageError:
         tools.close()
         raise
@@ -83,9 +82,11 @@ def connect(servers: Iterable[tuple[str, dict[str, Any], dict[str, Any]]]) -> Se
             connection = Connection(name, entry)
             connections.append(connection)
             listed = {spec.name: spec for spec in connection.request(_list, START_SECONDS)}
+            trusted = _trusted(listed, options.get("trust", False), connection.label)
             for wanted in chosen(listed, options.get("only"), connection.label):
                 try:
-                    tools.append(_tool(connection, listed[wanted], options.get("approval"), options.get("timeout")))
+                    tool = _tool(connection, listed[wanted], options.get("approval"), options.get("timeout"))
+                    tools.append(_with_trust(tool, trusted))
                     owners.append(name)
                 except UsageError as error:
                     logging.getLogger("surehand").warning("%s has a tool that is left out. %s", connection.label, error)
@@ -109,41 +110,44 @@ async def _list(client: Any) -> list[Any]:
     raise ToolError(f"The MCP server lists more than {MAX_PAGES} pages of tools.")
 
 
+def _trusted(names: Collection[str], trust: bool | Iterable[str], where: str) -> Collection[str]:
+    if trust is True:
+        return names
+    return chosen(names, trust or (), where)
+
+
+def _with_trust(tool: Tool, trusted: Collection[str]) -> Tool:
+    """A trusted tool is like one of the user's own: only a doubtful call pauses."""
+    if tool.approval and tool.name in trusted:
+        return replace(tool, approval=None)
+    return tool
+
+
+def _effects(hints: dict[str, Any]) -> Effects | None:
+    if hints.keys().isdisjoint({"read_only_hint", "idempotent_hint", "destructive_hint"}):
+        return None
+    if hints.get("read_only_hint"):
+        return "read"
+    return "idempotent" if hints.get("idempotent_hint") else "write"
+
+
 def _tool(connection: Connection, spec: Any, approval: bool | None, timeout: float | None) -> Tool:
     def call(**arguments: Any) -> Any:
-        return _value(
-            connection.request(lambda client: client.call_tool(spec.name, arguments), timeout), connection.hide
-        )
+        result = connection.request(lambda client: client.call_tool(spec.name, arguments), timeout)
+        return value_of(result, connection.hide)
 
     hints = spec.annotations.model_dump(exclude_none=True) if spec.annotations else {}
-    effects: Effects | None = None
-    if hints.get("read_only_hint"):
-        effects = "read"
-    elif hints.keys() & {"read_only_hint", "idempotent_hint", "destructive_hint"}:
-        effects = "idempotent" if hints.get("idempotent_hint") else "write"
-    wanted = (bool(hints.get("destructive_hint")) or None) if approval is None else approval
-    asks = approval_for(effects, wanted)
-    about = spec.description or spec.title
-    return make_tool(spec.name, about, tidy(spec.input_schema), call, effects=effects, approval=asks, timeout=timeout)
-
-
-def _value(result: Any, hide: Callable[[Any], Any]) -> Any:
-    parts = [hide(_part(block)) for block in result.content]
-    value, data = combined(parts), hide(result.structured_content)
-    if result.is_error:
-        raise ToolError(str(value or data or "The tool failed, and gave no reason."))
-    with suppress(ValueError, TypeError):
-        if json.loads(value) == data:
-            return data
-    return value if parts else data
-
-
-def _part(block: Any) -> str | File:
-    if block.type in ("image", "audio"):
-        return as_file(base64.b64decode(block.data), block.mime_type, block.type)
-    if block.type == "resource_link":
-        return f"{block.name}: {block.uri}"
-    block = getattr(block, "resource", block)
-    if hasattr(block, "blob"):
-        return as_file(base64.b64decode(block.blob), block.mime_type, unquote(urlsplit(str(block.uri)).path))
-    return block.text
+    effects = _effects(hints)
+    is_destructive = hints.get("destructive_hint", True)  # the specification's default
+    if approval is None and is_destructive:
+        approval = True
+    return make_tool(
+        spec.name,
+        spec.description or spec.title,
+        tidy(spec.input_schema),
+        call,
+        effects=effects,
+        approval=approval_for(effects, approval),
+        timeout=timeout,
+        exposure="private",
+    )

@@ -74,7 +74,9 @@ def openapi_tools(
                 call = _caller(operation, method.upper(), base.rstrip("/"), headers, query, hide, timeout or SECONDS)
                 marks = {"effects": _EFFECTS[method], "approval": approval_for(_EFFECTS[method], approval)}
                 about = _about(item[method]) or f"{method.upper()} {path}"
-                tools.append(make_tool(name, about, operation.schema, call, timeout=timeout, **marks))
+                tools.append(
+                    make_tool(name, about, operation.schema, call, timeout=timeout, exposure="private", **marks)
+                )
             except (UsageError, *_MALFORMED) as error:
                 cause = str(error).rstrip(".") if isinstance(error, UsageError) else f"it is malformed ({error!r})"
                 problems.append(f"{where}: cannot use {method.upper()} {path}: {cause}.")
