@@ -9,6 +9,7 @@ import pytest
 from tiny import reference_logits, write_checkpoint
 
 from surehand import Agent, ModelError, UsageError
+from surehand.cli import main
 from surehand.models import EmbeddedModel
 from surehand.models.embedded.machine import cpu_quota
 from surehand.models.weights import convert as converting
@@ -25,19 +26,28 @@ def checkpoint(tmp_path):
 def fake_hub(serve, monkeypatch):
     """`repos` maps names to files. `cuts` lists after how many bytes each next download breaks off."""
 
+    def listing(request, files):
+        entries = [
+            {"type": "file", "path": name, "size": len(data), "lfs": {"oid": hashlib.sha256(data).hexdigest()}}
+            for name, data in files.items()
+        ]
+        if "recursive" not in request.query:
+            folders = [{"type": "directory", "path": name.partition("/")[0]} for name in files if "/" in name]
+            return 200, [folders + [entry for entry in entries if "/" not in entry["path"]]]
+        if "cursor" in request.query:
+            return 200, [entries[1:]]
+        return 200, [entries[:1]], {"Link": '<https://hub.invalid/?recursive=true&cursor=1>; rel="next"'}
+
     def respond(request):
-        listing = re.fullmatch("/api/models/(.*)/tree/main", request.path)
-        repo, name = (listing[1], None) if listing else request.path[1:].split("/resolve/main/")
+        if "hf_expired" in request.headers.get("Authorization", ""):
+            return 401, b""
+        listed = re.fullmatch("/api/models/(.*)/tree/main", request.route)
+        repo, name = (listed[1], None) if listed else request.path[1:].split("/resolve/main/")
         if repo not in server.repos:
-            return 403, b""
+            return server.refusal, b""
         files = server.repos[repo]
-        if listing:
-            return 200, [
-                [
-                    {"type": "file", "path": n, "size": len(d), "lfs": {"oid": hashlib.sha256(d).hexdigest()}}
-                    for n, d in files.items()
-                ]
-            ]
+        if listed:
+            return listing(request, files)
         start = int(request.headers.get("Range", "bytes=0-")[6:-1])
         data = server.damage(files[name][start:])
         return (
@@ -47,7 +57,7 @@ def fake_hub(serve, monkeypatch):
         )
 
     server = serve(respond)
-    server.repos, server.cuts, server.damage = {}, [], lambda data: data
+    server.repos, server.cuts, server.damage, server.refusal = {}, [], lambda data: data, 403
     monkeypatch.setenv("HF_ENDPOINT", server.url)
     monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
     monkeypatch.setattr(retries, "BACKOFF", 0)
@@ -119,6 +129,70 @@ def test_cut_download_resumes_now_or_in_the_next_run(fake_hub, own_home):
     assert not list(own_home.rglob("*.gguf"))
     assert fetch("me/m").read_bytes() == data
     assert (fake_hub.requests[-1].headers["Range"], stored(own_home)) == ("bytes=2000-", ["m.gguf"])
+
+
+@pytest.mark.parametrize(
+    ("quant", "names"),
+    [
+        ("", ["m-MXFP4.gguf", "eagle3-m-Q8_0.gguf", "dflash-m-Q4_0.gguf", "mmproj-F16.gguf", "imatrix.gguf"]),
+        ("", ["owl-mtp-Q8_0.gguf", "mtp-owl-Q4_K_M.gguf", "MTP/owl-Q4_0.gguf"]),
+        ("", ["m-draft-Q8_0.gguf"]),
+        (":Q8_0", ["a-long-name-Q8_0.gguf", "mtp-a-Q8_0.gguf"]),
+        (":mtp-m-Q8_0.gguf", ["mtp-m-Q8_0.gguf", "m-Q8_0.gguf"]),
+    ],
+)
+def test_the_model_is_chosen_and_not_its_companions(fake_hub, quant, names):
+    fake_hub.repos["me/m"] = {name: name.encode() for name in names}
+    assert fetch(f"me/m{quant}").read_text() == names[0]
+
+
+@pytest.mark.parametrize("folder", ["", "Q4_K_M/"])
+def test_a_split_model_counts_only_when_whole(fake_hub, own_home, capsys, folder):
+    shards = [f"m-Q4_K_M-0000{number}-of-00002.gguf" for number in (1, 2)]
+    fake_hub.repos["me/m"] = {"m-Q2_K.gguf": b"small"} | {folder + name: b"data" for name in shards}
+    fake_hub.cuts = [4, 0, 0, 0, 0]
+    with pytest.raises(ModelError, match="broke off"):
+        fetch("me/m")
+    assert (fetch("me/m").name, stored(own_home)) == (shards[0], shards)
+    assert main(["models", "--json"]) == 0
+    assert shards[1] not in capsys.readouterr().out
+
+
+def test_a_missing_shard_is_noticed_first(fake_hub, own_home):
+    fake_hub.repos["me/m"] = {"m-00001-of-00003.gguf": b"a", "m-00002-of-00003.gguf": b"b"}
+    with pytest.raises(ModelError, match="lacks m-00003-of-00003"):
+        fetch("me/m")
+    assert stored(own_home) == []
+
+
+def test_a_stale_token_blocks_only_gated_models(fake_hub, monkeypatch, caplog):
+    monkeypatch.setenv("HF_TOKEN", "hf_expired")
+    fake_hub.repos["me/m"], fake_hub.refusal, fake_hub.cuts = {"m.gguf": b"data"}, 401, [2]
+    assert fetch("me/m").read_bytes() == b"data"
+    assert caplog.messages == ["The hub does not accept HF_TOKEN, so me/m is fetched without it."]
+    with pytest.raises(ModelError, match="HF_TOKEN is wrong or has expired"):
+        fetch("me/gated")
+
+
+def test_modelscope_gets_only_its_own_token(serve, monkeypatch):
+    def respond(request):
+        if request.route == "/api/v1/models/me/m/repo/files":
+            file = {"Type": "blob", "Path": "q/m.gguf", "Size": 4, "Sha256": hashlib.sha256(b"data").hexdigest()}
+            return 200, {"Code": 200, "Data": {"Files": [{"Type": "tree", "Path": "q"}, file]}}
+        assert (request.route, request.query["FilePath"]) == ("/api/v1/models/me/m/repo", "q/m.gguf")
+        return 302, b"", {"Location": storage.url}
+
+    storage, hub = serve(lambda _: (200, b"data")), serve(respond)
+    monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+    variables = {"MODELSCOPE_ENDPOINT": hub.url, "MODELSCOPE_API_TOKEN": "ms-1", "HF_TOKEN": "hf_1"}
+    for name, value in (variables | {"SUREHAND_HUB": "modelscope"}).items():
+        monkeypatch.setenv(name, value)
+    assert fetch("me/m").read_bytes() == b"data"
+    assert {request.headers["Authorization"] for request in hub.requests} == {"Bearer ms-1"}
+    assert "ms-1" not in str(storage.requests[0].headers)
+    monkeypatch.setenv("SUREHAND_HUB", "modelscop")
+    with pytest.raises(UsageError, match="Did you mean 'modelscope'"):
+        fetch("me/other")
 
 
 def test_damaged_download_is_deleted(fake_hub, own_home):

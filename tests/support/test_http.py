@@ -5,11 +5,15 @@ import gzip
 import logging
 import os
 import socket
+import socketserver
+import threading
 import time
 
 import httpx
 import pytest
 
+from surehand import Agent, ModelError
+from surehand.models.weights.library import fetch
 from surehand.support.http import retries
 from surehand.support.http.client import async_client, bounded_client, streaming_client
 from surehand.support.http.exchange import Limits, TooLarge
@@ -56,6 +60,46 @@ def get_async(url):
 def test_only_loopback_passes_the_proxy_by(serve, proxy, get):
     assert get(serve(lambda _: (200, "direct")).url) == "direct"
     assert get("http://service.invalid/") == "proxied"
+
+
+@pytest.fixture
+def socks(proxy, monkeypatch):
+    """A SOCKS5 proxy that answers in the place of every host. It hangs up unless `is_up`."""
+
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            answers = [b"\5\0", b"\5\0\0\1" + bytes(6), b"HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\nsocks"]
+            for answer in answers:
+                self.request.recv(4096)
+                if not server.is_up:
+                    return
+                self.request.sendall(answer)
+
+    with socketserver.TCPServer(("127.0.0.1", 0), Handler) as server:
+        server.is_up, server.address = True, f"127.0.0.1:{server.server_address[1]}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        monkeypatch.delenv("HTTP_PROXY")
+        yield server
+        server.shutdown()
+
+
+@pytest.mark.parametrize("scheme", ["socks5", "socks"])
+@pytest.mark.parametrize("get", [get_bounded, get_streaming, get_async])
+def test_socks_proxy(socks, monkeypatch, get, scheme):
+    monkeypatch.setenv("ALL_PROXY", f"{scheme}://{socks.address}")
+    assert get("http://service.invalid/") == "socks"
+
+
+def test_a_failing_proxy_is_named_without_its_login(socks, monkeypatch):
+    socks.is_up = False
+    monkeypatch.setenv("ALL_PROXY", f"socks5://me:s3cret@{socks.address}")
+    monkeypatch.setenv("HF_ENDPOINT", "http://hub.invalid")
+    monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
+    with pytest.raises(ModelError) as download:
+        fetch("me/m")
+    for text in (str(download.value), Agent("http://service.invalid/v1").run("Hello.").reason):
+        assert f"the proxy at {socks.address}" in text
+        assert "s3cret" not in text
 
 
 @pytest.mark.parametrize("entry", ["wiki.test", ".test", "wiki.test:81", "http://wiki.test", "other.test, *"])

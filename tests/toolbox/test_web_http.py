@@ -207,7 +207,7 @@ def test_a_service_is_reached_through_the_proxy(site, monkeypatch):
     ask = load_tool("wolfram_alpha", api_key="k", base_url="http://service.invalid")
     monkeypatch.setenv("HTTP_PROXY", proxy.url)
     assert (ask("6*7"), proxy.requests[0].headers["Host"]) == ("42", "service.invalid")
-    monkeypatch.setenv("HTTP_PROXY", proxy.url.replace("http", "socks"))
+    monkeypatch.setenv("HTTP_PROXY", proxy.url.replace("http", "socks4"))
     with pytest.raises(UsageError, match="proxy setting"):
         ask("6*7")
 

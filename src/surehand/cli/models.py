@@ -9,6 +9,7 @@ from typing import Any
 
 from ..models.weights.library import check_name, default_name, fetch, folders, installed
 from ..models.weights.presets import DEFAULTS, PRESETS
+from ..models.weights.storage import gguf_in
 from ..support.errors import UsageError
 from ..support.files import explain_disk_errors, home
 
@@ -29,7 +30,8 @@ def register(commands: Any) -> None:
 def _files() -> dict[str, Path | None]:
     """The presets, downloaded or not, and then the other downloaded models."""
     found = {name: installed(name) for name in PRESETS}
-    others = [file for file in sorted(home().glob("models/*/*.gguf")) if file not in found.values()]
+    models = filter(None, map(gguf_in, sorted(home().glob("models/*/"))))
+    others = [file for file in models if file not in found.values()]
     for file in others:
         name = file.parent.name.replace("--", "/", 1).replace("--", ":", 1)  # from OWNER--NAME--QUANT
         found[name] = file
@@ -42,7 +44,8 @@ def _line(name: str, file: Path | None, is_default: bool) -> str:
     if name in PRESETS:
         about = PRESETS[name].about
     elif file:
-        about = f"{file.stat().st_size / 1e9:.1f} GB"
+        size = sum(shard.stat().st_size for shard in file.parent.glob("*.gguf"))
+        about = f"{size / 1e9:.1f} GB"
     if is_default:
         about += " (default)"
     return f"{name:14} {state:15} {about}"

@@ -1,84 +1,108 @@
-"""Download from a Hugging Face hub: with progress, resumable after any interruption, and verified.
+"""Download from a hub: with progress, resumable after any interruption, and verified.
 
 `huggingface_hub` starts a download afresh in each process and checks no hash, so we speak HTTP ourselves.
 """
 
 import hashlib
+import logging
 import os
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
-from urllib.parse import quote
+from pathlib import Path, PureWindowsPath
 
 import httpx
 
-from ...support.errors import ModelError
+from ...support.errors import ModelError, UsageError
 from ...support.files import explain_disk_errors, require_space
-from ...support.http.client import bearer, streaming_client
+from ...support.http.client import streaming_client
+from ...support.http.proxies import proxy_in_words
 from ...support.http.retries import Retries
 from ...support.threads import checkpoint
+from .hub_apis import Hub, RemoteFile, chosen_hub
 from .progress import progress
 
 RETRIES = 3  # in a row without progress
+_REFUSALS = (401, 403, 404, 451)
+log = logging.getLogger("surehand")
 
 
 class Refused(ModelError):
     """The hub answered, and does not give us this repository."""
 
 
-@dataclass(frozen=True)
-class RemoteFile:
-    repo: str
-    name: str
-    size: int
-    sha256: str | None
-
-
 def endpoint() -> str:
-    return (os.environ.get("HF_ENDPOINT") or "https://huggingface.co").rstrip("/")
+    return chosen_hub().endpoint
 
 
-def _client() -> httpx.Client:
-    token = os.environ.get("HF_TOKEN", "").strip()
-    headers = {"Accept-Encoding": "identity"} | bearer(token)  # httpx drops the token on a redirect to another host
+def _client(hub: Hub) -> httpx.Client:
     silence = float(os.environ.get("HF_HUB_DOWNLOAD_TIMEOUT") or 60)
-    return streaming_client(silence, connect=15, headers=headers, follow_redirects=True)
+    headers = {"Accept-Encoding": "identity"}
+    return streaming_client(silence, connect=15, headers=headers, auth=hub, follow_redirects=True)
 
 
-def _check(response: httpx.Response, repo: str) -> None:
-    if response.status_code in (401, 403, 404, 451):
-        raise Refused(
-            f"The hub refused {repo} (HTTP {response.status_code}). Check the name, and set HF_TOKEN if it is gated."
-        )
-    response.raise_for_status()
+def _check(response: httpx.Response, hub: Hub, repo: str) -> None:
+    status = response.status_code
+    if status not in _REFUSALS:
+        response.raise_for_status()
+        return
+    variable = hub.token_variable
+    if not hub.token:
+        advice = f"Check the name, and set {variable} if it is gated"
+    elif status == 401:
+        advice = f"{variable} is wrong or has expired. Renew it, and check the name"
+    else:
+        advice = f"Check the name, and that {variable} gives access to it"
+    raise Refused(f"The hub refused {repo} (HTTP {status}). {advice}.")
 
 
-def list_files(repo: str) -> list[RemoteFile]:
+def _is_safe(file: RemoteFile) -> bool:
+    """Its name must stay inside our folder on any system."""
+    return file.name not in ("", "..") and PureWindowsPath(file.name).name == file.name
+
+
+def list_files(repo: str, nested: bool = False) -> list[RemoteFile]:
+    """With `nested`, also those in the repository's folders."""
     if os.environ.get("HF_HUB_OFFLINE", "").lower() in ("1", "true", "yes", "on"):
         raise ModelError(f"{repo} is not downloaded, and HF_HUB_OFFLINE is set. Unset it, or name a local file.")
+    hub = chosen_hub()
     try:
-        with _client() as client:
-            response = client.get(f"{endpoint()}/api/models/{repo}/tree/main")
-        _check(response, repo)
-        return [
-            RemoteFile(repo, entry["path"], entry["size"], entry.get("lfs", {}).get("oid"))
-            for entry in response.json()
-            if entry["type"] == "file" and PurePosixPath(entry["path"]).name == entry["path"].replace("\\", "")
-        ]
+        with _client(hub) as client:
+
+            def get(url: str, query: dict[str, str]) -> httpx.Response:
+                response = client.get(url, params=query)
+                _check(response, hub, repo)
+                return response
+
+            files = hub.files(get, repo, nested)
+    except UsageError:  # an unusable proxy setting, which is a ValueError too
+        raise
     except (httpx.HTTPError, httpx.InvalidURL, ValueError, KeyError, TypeError) as error:
-        raise ModelError(
-            f"Cannot get {repo} from {endpoint()} ({type(error).__name__}). "
-            "Check the network, or set HF_ENDPOINT to a mirror."
-        ) from error
+        raise _unreachable(hub, repo, error) from error
+    if hub.token_is_stale:
+        log.warning("The hub does not accept %s, so %s is fetched without it.", hub.token_variable, repo)
+    return [file for file in files if _is_safe(file) and (nested or file.is_at_top)]
+
+
+def _unreachable(hub: Hub, repo: str, error: Exception) -> ModelError:
+    failure = f"Cannot get {repo} from {hub.endpoint}"
+    if isinstance(error, httpx.TransportError) and (proxy := proxy_in_words(hub.endpoint)):
+        return ModelError(f"{failure} through {proxy} ({_cause(error)}). Check the proxy, or set NO_PROXY.")
+    return ModelError(f"{failure} ({_cause(error)}). Check the network, or {hub.way_out}.")
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, httpx.HTTPStatusError):
+        return f"HTTP {error.response.status_code}"
+    return type(error).__name__
 
 
 def _append(file: RemoteFile, part: Path) -> None:
     """Fetch the bytes that `part` lacks."""
-    done, url = part.stat().st_size, f"{endpoint()}/{file.repo}/resolve/main/{quote(file.name)}"
+    hub = chosen_hub()
+    done = part.stat().st_size
     with (
-        _client() as client,
-        client.stream("GET", url, headers={"Range": f"bytes={done}-"} if done else {}) as response,
+        _client(hub) as client,
+        client.stream("GET", hub.url_of(file), headers={"Range": f"bytes={done}-"} if done else {}) as response,
     ):
-        _check(response, file.repo)
+        _check(response, hub, file.repo)
         done = done if response.status_code == 206 else 0
         with part.open("ab" if done else "wb") as out, progress(file.name, file.size, done) as bar:
             for chunk in response.iter_bytes():
@@ -98,7 +122,7 @@ def _complete(file: RemoteFile, part: Path) -> None:
             _append(file, part)
             cause = "it ended early"
         except httpx.HTTPError as error:
-            cause = type(error).__name__
+            cause = _cause(error)
         except OSError:
             part.unlink()  # give a full disk its space back
             raise

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ...support.errors import ModelError, UsageError, suggest
 from ...support.files import atomic, explain_disk_errors, home
+from .gguf_names import is_draft, is_model
 from .presets import DEFAULTS, PRESETS
 from .storage import folder_of, gguf_in
 
 _REPO = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?::([\w.-]+))?")
-_COMPANION = re.compile(r"mmproj|-(?!00001)\d{5}-of-")  # a vision projector, or any shard but the first
 log = logging.getLogger("surehand")
 
 
@@ -106,7 +106,8 @@ def _local_gguf(path: Path) -> Path:
     if path.is_file() and path.suffix != ".safetensors":
         return path
     folder = path if path.is_dir() else path.parent
-    ready = [file for file in sorted(folder.glob("*.gguf")) if not _COMPANION.search(file.name)]
+    ready = [file for file in sorted(folder.glob("*.gguf")) if is_model(file.name)]
+    ready = [file for file in ready if not is_draft(file.name)] or ready
     if len(ready) == 1 and path.is_dir():
         return ready[0]
     if not any(folder.glob("*.safetensors")):

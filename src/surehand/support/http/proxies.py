@@ -15,9 +15,20 @@ def proxy_for(url: str) -> str | None:
     proxy = settings.get(parts.scheme) or settings.get("all")
     if not proxy or _is_exempt(parts, settings.get("no", "")):
         return None
+    if proxy.startswith("socks://"):  # as desktops write it; httpx wants the version
+        return proxy.replace("socks", "socks5", 1)
     if "://" in proxy:
         return proxy
     return f"http://{proxy}"
+
+
+def proxy_in_words(url: str) -> str:
+    """For an error: the proxy for `url` without its login, or nothing if there is none."""
+    proxy = proxy_for(url)
+    if not proxy:
+        return ""
+    address = proxy.partition("://")[2].rpartition("@")[2]
+    return f"the proxy at {address.rstrip('/')}"
 
 
 def _is_exempt(parts: SplitResult, no_proxy: str) -> bool:
