@@ -198,7 +198,7 @@ class Loop:
             problem = problem or guard.FALSE_CLAIM
             if self._streamed:
                 yield Notice(WITHDRAWN)
-        message = Message("assistant", reply.text, reply.calls)
+        message = Message("assistant", reply.text, reply.calls, opaque=reply.opaque)
         yield Said(message, reply.usage, problem, unfiltered=bool(scope.filters), outcome=reply.outcome)
         if is_cut_off:
             reason = f"The reply was cut off after {reply.usage.generated} tokens, by max_tokens or the context."

@@ -157,10 +157,12 @@ Event = Said | Text | CallStarted | CallFinished | Decided | Compacted | HandedO
 
 
 def for_showing(event: Event) -> Event:
-    """The event without the words that `on_answer` has not seen."""
+    """The event without the words that `on_answer` has not seen. A provider's opaque data is among them."""
     match event:
         case Said(message, unfiltered=True):
-            return replace(event, message=replace(message, text=""))
+            return replace(event, message=replace(message, text="", opaque={}))
+        case Said(message) if message.opaque:
+            return replace(event, message=replace(message, opaque={}))
         case Nested(_, inner):
             return replace(event, event=for_showing(inner))
     return event

@@ -38,6 +38,7 @@ class Message:
     text: str = ""
     calls: tuple[Call, ...] = ()
     files: "tuple[File, ...]" = ()  # attached to a question, or returned by a call
+    opaque: dict[str, Any] = field(default_factory=dict, repr=False, compare=False)  # that of the model's `Reply`
 
 
 def current_turn(messages: Sequence[Message]) -> Sequence[Message]:

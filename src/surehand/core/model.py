@@ -45,6 +45,7 @@ class Reply:
     confidence: float = 1.0  # how sure the model was of what to do, where that is known
     outcome: Outcome | None = None  # what an answer amounts to, where the model can tell
     false_claim: bool = False  # the model finds that its answer claims a change which was not made
+    opaque: dict[str, Any] = field(default_factory=dict, repr=False)  # JSON data that the model gets back in `Message`
 
 
 class Model(ABC):

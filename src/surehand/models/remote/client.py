@@ -2,36 +2,26 @@
 
 import json
 import re
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Iterator
 from contextlib import aclosing
 from dataclasses import replace
-from typing import Any
+from typing import Any, NoReturn
 
-from ...core.events import Notice, Usage
-from ...core.messages import Call
+from ...core.events import Notice
 from ...core.model import Reply, Request
-from ...core.tools import Tool
 from ...core.values import clean
-from ...formats.dialects import make_call
-from ...formats.lenient import Unreadable
-from ...formats.reader import Gate, read_reply
+from ...formats.reader import Gate
 from ...support.errors import ModelError
 from ...support.words import estimate_tokens
+from . import opaque
+from .adjustments import Adjustments
 from .collector import Collector
 from .discovery import Server, discover, unknown_model, wrong_path
-from .request import aliases, make_body
-from .transport import ServerError, Transport
+from .errors import BadCall, ServerError, Transient
+from .reading import Reader, check_finish, tools_to_read
+from .request import make_body
+from .transport import Transport
 
-# Sent unasked, and dropped when a server complains of them.
-_OPTIONAL = (
-    "stream_options",
-    "chat_template_kwargs",
-    "response_format",
-    "temperature",
-    "max_tokens",
-    "stop",
-    "tool_choice",
-)
 _NO_SUCH_MODEL = re.compile(r"model.*(not (be )?found|not exist)|(invalid|unknown|no such) model", re.IGNORECASE)
 _WRONG_PATH_STATUSES = (301, 302, 307, 308, 404, 405)
 
@@ -49,7 +39,7 @@ class Client:
         else:
             self._native = calls == "native"
         self._tools_seen = bool(server.takes_tools)
-        self._refused_fields: set[str] = set()
+        self._adjustments = Adjustments(options)
 
     @property
     def _chat_url(self) -> str:
@@ -58,47 +48,43 @@ class Client:
         return f"{self._transport.url}/chat/completions"
 
     async def generate(self, request: Request) -> AsyncGenerator[str | Notice | Reply, None]:
-        tools = () if request.output else request.tools
+        """A request is repeated only while none of its text has been passed on."""
+        retries = self._transport.retries()
         while True:
             native = self._native  # another request may change it meanwhile
-            body = self._body(request, native)
+            body = self._adjustments.apply(make_body(request, self.server, native, self._options))
             collected = Collector()
-            gate = Gate(tools)
+            gate = Gate(tools_to_read(request))
             try:
                 async with aclosing(self._transport.stream(self._chat_url, body)) as chunks:
                     async for chunk in chunks:
                         if text := gate.feed(self._collect(collected, chunk)):
                             yield text
+                check_finish(self._transport.url, collected.finish)
+            except BadCall as error:
+                reply = Reader(request, native).read_rejected(collected, error)
+                break
+            except Transient as error:
+                if gate.shown or not await retries.wait_async(error.response):
+                    raise
             except ServerError as error:
                 if gate.shown:
                     raise
-                can_fall_back = native and self._may_prompt
-                if error.refuses_tools and can_fall_back:
-                    yield self._switch_to_prompted()
-                else:
-                    await self._adapt(error, body)
-                continue
-            if not collected.finish:
-                raise ModelError(f"{self._transport.url} ended its reply early: check the server's log, and ask again.")
-            reply = _read(collected, tools, native)
-            if not self._dropped_tools(body, reply):
-                break
-            yield self._switch_to_prompted()
+                if self._adjustments.learn(error, body):
+                    continue
+                if not (error.refuses_tools and native and self._may_prompt):
+                    await self._raise_clearest(error)
+                yield self._switch_to_prompted()
+            else:
+                reply = Reader(request, native).read(collected)
+                if not self._dropped_tools(body, reply):
+                    break
+                yield self._switch_to_prompted()
 
-        shown = gate.shown
-        if not reply.text.startswith(shown):
-            yield Notice("The text so far was the model's reasoning.")
-            shown = ""
-        rest = reply.text[len(shown) :]
-        if rest and not reply.problem:
-            yield rest
-        yield reply
-
-    def _body(self, request: Request, native: bool) -> dict[str, Any]:
-        body = make_body(request, self.server, native, self._options)
-        if "max_tokens" in self._refused_fields:
-            body["max_completion_tokens"] = body["max_tokens"]
-        return {key: value for key, value in body.items() if key not in self._refused_fields}
+        for item in _closing_items(reply, gate.shown):
+            yield item
+        signatures = [fragment.fields for fragment in collected.calls]
+        yield replace(reply, opaque=opaque.pack(self.server.source, collected.fields, signatures))
 
     def _switch_to_prompted(self) -> Notice:
         self._native = False
@@ -113,14 +99,8 @@ class Client:
             ) from error
         return clean(text)
 
-    async def _adapt(self, error: ServerError, body: dict[str, Any]) -> None:
-        """Leave out the field that the server complains of, or raise the clearest error."""
-        unasked = [key for key in _OPTIONAL if key in body and key not in self._options]
-        blamed = [key for key in unasked if key in error.message]
-        if blamed and error.status in (400, 422):
-            self._refused_fields.add(blamed[0])
-            return
-        if _NO_SUCH_MODEL.search(error.message):
+    async def _raise_clearest(self, error: ServerError) -> NoReturn:
+        if error.status < 500 and _NO_SUCH_MODEL.search(error.message):
             raise unknown_model(self._transport.url, self.server.name, self.server.models) from error
         if error.status in _WRONG_PATH_STATUSES or "Unexpected endpoint" in error.message:
             raise await wrong_path(self._transport) from error
@@ -166,36 +146,11 @@ async def connect(
     return Client(transport, server, calls, options)
 
 
-def _read(collected: Collector, tools: Sequence[Tool], native: bool) -> Reply:
-    written = clean("".join(collected.text)).replace("<\u200b", "<")  # the model may imitate a defused tag
-    reply = read_reply(written, tools)
-    is_cut = collected.finish == "length"
-    try:
-        if collected.calls:
-            text = "" if reply.problem else reply.text
-            reply = Reply(text, _calls(collected, tools, native))
-        if is_cut and reply.calls:
-            raise Unreadable("it was cut off")
-    except Unreadable as error:
-        reply = Reply(reply.text, problem=error.problem)
-    return replace(reply, usage=_usage(collected), cut=is_cut)
-
-
-def _calls(collected: Collector, tools: Sequence[Tool], native: bool) -> tuple[Call, ...]:
-    by_name = {tool.name: tool for tool in tools}
-    real_names: dict[str, str] = {}
-    if native:
-        real_names = {alias: name for name, alias in aliases(tools).items()}
-    calls = []
-    for fragment in collected.calls:
-        name = real_names.get(fragment.name, fragment.name)
-        calls.append(make_call(name, fragment.arguments, by_name))
-    return tuple(calls)
-
-
-def _usage(collected: Collector) -> Usage:
-    """With an estimate where the server counts nothing, so that `max_tokens` still holds."""
-    if collected.usage.generated:
-        return collected.usage
-    arguments = [fragment.arguments for fragment in collected.calls]
-    return replace(collected.usage, generated=estimate_tokens("".join(collected.text + arguments)))
+def _closing_items(reply: Reply, shown: str) -> Iterator[str | Notice]:
+    """What the caller still lacks of the reply's text."""
+    if not reply.text.startswith(shown):
+        yield Notice("The text so far was the model's reasoning.")
+        shown = ""
+    rest = reply.text[len(shown) :]
+    if rest and not reply.problem:
+        yield rest

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ...core.events import Usage
+from . import opaque
 
 
 @dataclass
@@ -15,6 +16,7 @@ class Fragment:
     index: int | None
     name: str = ""
     arguments: str = ""
+    fields: opaque.Fields = field(default_factory=dict)
 
     def matches(self, id: str | None, index: int | None) -> bool:
         """Servers leave out the id or the index, so only one that differs rules a call out."""
@@ -41,9 +43,14 @@ class Collector:
     calls: list[Fragment] = field(default_factory=list)
     usage: Usage = field(default_factory=Usage)
     finish: str | None = None
+    fields: opaque.Fields = field(default_factory=dict)
+
+    @property
+    def thought(self) -> str:
+        return next(filter(None, map(self.fields.get, opaque.THOUGHTS)), "")
 
     def add(self, chunk: dict[str, Any]) -> str:
-        """Returns the chunk's text. Reasoning fields are left out."""
+        """Returns the chunk's text. Reasoning is no part of it."""
         choices = chunk.get("choices") or [chunk]  # Ollama's chunk is its own choice
         choice = choices[0]
         delta = choice.get("delta") or choice.get("message") or {}
@@ -51,15 +58,14 @@ class Collector:
         self._add_usage(chunk)
         for part in delta.get("tool_calls") or ():
             self._add_call(part)
-        text = delta.get("content") or ""
-        if not isinstance(text, str):
-            raise TypeError("The content is not text.")
+        opaque.gather(self.fields, delta)
+        text = _text_of(delta.get("content") or delta.get("refusal") or "")
         self.text.append(text)
         return text
 
     def _add_finish(self, chunk: dict[str, Any], choice: dict[str, Any]) -> None:
         if reason := choice.get("finish_reason") or chunk.get("done_reason"):
-            self.finish = reason
+            self.finish = reason.lower()
         if self.finish:
             return
         has_whole_message = "message" in choice and "delta" not in choice
@@ -83,6 +89,7 @@ class Collector:
         call = self._fragment_for(part.get("id") or None, part.get("index"), name)
         if name != call.name:  # some servers repeat the name in each chunk, and others split it
             call.name += name
+        opaque.gather(call.fields, part)
         arguments = function.get("arguments")
         if isinstance(arguments, str):
             call.arguments += arguments
@@ -99,3 +106,20 @@ class Collector:
             return call
         self.calls.append(Fragment(id, index))
         return self.calls[-1]
+
+
+def _text_of(content: Any) -> str:
+    """Content is text, or a list of parts. Those of other types, such as thinking, are no part of the answer."""
+    if isinstance(content, str):
+        return content
+    if not isinstance(content, list):
+        raise TypeError("The content is not text.")
+    return "".join(map(_text_of_part, content))
+
+
+def _text_of_part(part: Any) -> str:
+    if isinstance(part, str):
+        return part
+    if part.get("type", "text") in ("text", "output_text", "refusal"):
+        return part.get("text") or part.get("refusal") or ""
+    return ""

@@ -1,17 +1,21 @@
 """Find out what a server is, which model it should run, and how much context that has."""
 
+import re
 from dataclasses import dataclass
 from typing import Any
 
 from ...core.model import Model
 from ...support.errors import ModelError
+from .key import origin
 from .transport import Transport
 
 _SWITCH_THINKING = {"llamacpp", "vllm", "lmdeploy"}  # as these servers name themselves in `owned_by`
+_NUM_CTX = re.compile(r"^\s*num_ctx\s+(\d+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
 class Server:
+    url: str
     name: str
     models: tuple[str, ...]
     context: int
@@ -19,6 +23,11 @@ class Server:
     ollama: bool = False
     switches_thinking: bool = False  # it takes chat_template_kwargs
     sees_images: bool = False
+
+    @property
+    def source(self) -> str:
+        """Whose opaque data a reply holds."""
+        return f"{origin(self.url)}#{self.name}"
 
 
 def unknown_model(url: str, name: str, models: tuple[str, ...]) -> ModelError:
@@ -39,8 +48,8 @@ def _entries(listing: dict[str, Any]) -> dict[str, dict[str, Any]]:
 
 async def wrong_path(transport: Transport) -> ModelError:
     """The error for a URL that has no API, with the right URL if a usual one answers."""
-    origin = "/".join(transport.url.split("/")[:3])
-    for url in dict.fromkeys((f"{transport.url}/v1", f"{origin}/v1")):
+    host = "/".join(transport.url.split("/")[:3])
+    for url in dict.fromkeys((f"{transport.url}/v1", f"{host}/v1")):
         if url == transport.url:
             continue
         listing = await transport.probe(f"{url}/models")
@@ -70,13 +79,14 @@ async def discover(transport: Transport, name: str, context: int | None) -> Serv
         if name not in aliases:
             raise unknown_model(transport.url, name, models)  # llama-server would answer with whatever it has
     if owners & {"openai", "system"}:
-        return Server(name, models, context or 65536, takes_tools=True, sees_images=True)
+        return Server(transport.url, name, models, context or 65536, takes_tools=True, sees_images=True)
     if "version" in await transport.probe(f"{transport.root}/api/version"):
         return await _discover_ollama(transport, name, models, context)
 
     props = await transport.probe(f"{transport.root}/props")
     stated_context = props.get("default_generation_settings", {}).get("n_ctx") or entry.get("max_model_len")
     return Server(
+        transport.url,
         name,
         models,
         context or stated_context or Model.context,
@@ -98,11 +108,26 @@ async def _discover_ollama(transport: Transport, name: str, models: tuple[str, .
         )
     trained_contexts = [size for key, size in shown.get("model_info", {}).items() if key.endswith(".context_length")]
     capabilities = shown.get("capabilities", ["tools"])
+    context = context or await _ollama_context(transport, name, shown)
     return Server(
+        transport.url,
         name,
         models,
-        min([context or Model.context, *trained_contexts]),
+        min([context, *trained_contexts]),
         takes_tools="tools" in capabilities,
         ollama=True,
         sees_images="vision" in capabilities,
     )
+
+
+async def _ollama_context(transport: Transport, name: str, shown: dict[str, Any]) -> int:
+    """The Modelfile's, or that of the loaded model, since any other makes Ollama load it again.
+
+    A loaded model's may be only Ollama's default of 4096, which is too small for tools.
+    """
+    stated = _NUM_CTX.search(shown.get("parameters") or "")
+    if stated and int(stated[1]):
+        return int(stated[1])
+    running = await transport.probe(f"{transport.root}/api/ps")
+    loaded = [model for model in running.get("models") or () if model.get("name") in (name, f"{name}:latest")]
+    return max([Model.context, *(model.get("context_length") or 0 for model in loaded)])

@@ -87,7 +87,7 @@ class RemoteModel(Model):
         self.calls = calls
         self.options = options
         self.context = context or Model.context
-        self._given_context = context
+        self._given_context = options.get("num_ctx") or context
         self._timeout = timeout
         self._retries = retries
         self._vision = vision

@@ -1,5 +1,7 @@
 """The body of a request, in OpenAI's shape or in Ollama's."""
 
+import base64
+import hashlib
 import json
 import re
 from collections.abc import Sequence
@@ -12,9 +14,11 @@ from ...core.tools import Tool
 from ...formats.chat import plain_turns
 from ...formats.profiles import PROMPTED
 from ...support.schema import Schema, map_children
+from . import opaque
 from .discovery import Server
 
 MAX_IMAGES = 4
+NO_WORDS = "…"  # in a turn that the model left empty, which some servers refuse
 # A server tokenises the whole prompt, so only a changed spelling keeps a tag in foreign text from acting as one.
 _TAG = re.compile(
     r"<(?=[|｜][^<>\s]{1,40}[|｜]>|/?(?:tool_call|tool_response|think|start_of_turn|end_of_turn)>)"
@@ -63,11 +67,14 @@ def make_body(request: Request, server: Server, native: bool, options: dict[str,
     body: dict[str, Any] = {"model": server.name, "stream": True}
     if native:
         names = aliases(request.tools)
-        body["messages"] = [_native_turn(message, names, server.ollama) for message in request.messages]
+        body["messages"] = [_native_turn(message, names, server) for message in request.messages]
         if request.callable:
             body["tools"] = [_native_tool(tool, names[tool.name], server.ollama) for tool in request.callable]
     else:
         body["messages"] = plain_turns(request.messages, request.callable, PROMPTED, defuse)
+    for turn in body["messages"]:
+        if turn["role"] == "assistant" and not (turn["content"] or "tool_calls" in turn):
+            turn["content"] = NO_WORDS
     if server.sees_images:
         _add_images(body["messages"], request, server.ollama)
 
@@ -121,23 +128,30 @@ def _limits_in_words(node: Schema) -> Schema:
     return map_children(node, _limits_in_words)
 
 
-def _native_turn(message: Message, names: dict[str, str], ollama: bool) -> dict[str, Any]:
+def _native_turn(message: Message, names: dict[str, str], server: Server) -> dict[str, Any]:
     role = "user" if message.role == "note" else message.role
     turn: dict[str, Any] = {"role": role, "content": defuse(message.text)}
     for call in message.calls:
         name = names.get(call.name) or _safe_name(call.name) or "unnamed"
         if message.role != "tool":
-            turn.setdefault("tool_calls", []).append(_native_call(call, name, ollama))
+            turn.setdefault("tool_calls", []).append(_native_call(call, name, server.ollama))
             continue
-        turn["tool_call_id"] = call.id
-        if ollama:
+        turn["tool_call_id"] = _short_id(call)
+        if server.ollama:
             turn["tool_name"] = name
+    opaque.restore(turn, message, server.source)
     return turn
+
+
+def _short_id(call: Call) -> str:
+    """Nine letters and digits. Mistral's API and templates take nothing else, and all other servers take these."""
+    digest = hashlib.sha256(call.id.encode(errors="replace")).digest()
+    return base64.b32encode(digest).decode()[:9]
 
 
 def _native_call(call: Call, name: str, ollama: bool) -> dict[str, Any]:
     arguments = call.arguments if ollama else json.dumps(call.arguments, ensure_ascii=False)
-    return {"id": call.id, "type": "function", "function": {"name": name, "arguments": arguments}}
+    return {"id": _short_id(call), "type": "function", "function": {"name": name, "arguments": arguments}}
 
 
 def _add_images(turns: list[dict[str, Any]], request: Request, ollama: bool) -> None:
