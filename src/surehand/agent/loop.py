@@ -211,7 +211,7 @@ class Loop:
             problem = problem or guard.FALSE_CLAIM
             if self._streamed:
                 yield Notice(WITHDRAWN)
-        message = Message("assistant", reply.text, reply.calls)
+        message = Message("assistant", reply.text, reply.calls, opaque=reply.opaque)
         yield Said(
             message,
             reply.usage,
