@@ -174,6 +174,15 @@ def test_the_store_and_the_server_on_postgres(database, tmp_path):
     assert (store.runs(), store.events(first["id"])) == ([], [])
 
 
+def test_conversations_are_named_and_searched_on_postgres(database):
+    with serving(create_app(Agent(ScriptedModel(obey)), store=database)) as client:
+        first = client.ask("苏州")
+        client.ask("b")
+        client.put(f"/api/conversations/{first['id']}/title", json={"title": "Trip"})
+        found = client.get("/api/conversations", params={"q": "trip heard 苏州"}).json()
+    assert [conversation["title"] for conversation in found] == ["Trip"]
+
+
 def test_runs_pause_stop_and_move_between_workers(cluster):
     # A server died after it had logged this run, and before it had told Temporal.
     orphan, opening = asyncio.run(begin(make_agent(None).config, 'look {"n": 1}'))

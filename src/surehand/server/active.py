@@ -4,11 +4,13 @@ import asyncio
 import time
 from collections.abc import AsyncGenerator, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any
 
 from ..agent.config import AgentConfig
 from ..agent.decisions import open_call
-from ..core.events import CallStarted, Nested, Text
+from ..agent.journal import CANCELLED, Journal
+from ..core.events import CallStarted, Event, Nested, Text
 from ..core.run_state import RunState
 from ..core.values import clean
 from .views import numbered
@@ -81,3 +83,16 @@ class Active:
                 yield batch
                 await changed.wait()
             await asyncio.sleep(0)  # until the runner has let go of it
+
+
+class DraftKeepingJournal(Journal):
+    """A run that is stopped ends with the text that its followers have seen, so that a reload shows it too."""
+
+    def __init__(self, active: Active) -> None:
+        super().__init__(active.agent, active.run)
+        self._active = active
+
+    async def log(self, event: Event) -> Event:
+        if event is CANCELLED:
+            event = replace(CANCELLED, answer=clean("".join(self._active.draft)))
+        return await super().log(event)

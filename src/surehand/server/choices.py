@@ -21,6 +21,10 @@ class Forbidden(UsageError):
     """The token does not allow this."""
 
 
+class NotOffered(UsageError):
+    """The server has no such model, strategy or tool."""
+
+
 @dataclass(frozen=True)
 class Choice:
     model: str
@@ -41,7 +45,7 @@ def model_name(model: Model) -> str:
 
 def _check_offered(kind: str, name: str, offered: Iterable[str]) -> None:
     if name not in offered:
-        raise UsageError(f"This server offers no {kind} {name[:100]!r}. {suggest(name[:100], offered)}")
+        raise NotOffered(f"This server offers no {kind} {name[:100]!r}. {suggest(name[:100], offered)}")
 
 
 class Choices:

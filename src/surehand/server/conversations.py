@@ -6,16 +6,23 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi.responses import JSONResponse
+from pydantic import BaseModel, ConfigDict, Field
 
 from ..store import Summary
+from ..store.conversations import newest, rename, search
 from ..store.damage import UNREADABLE
 from ..store.database import is_id
-from ..store.serving import conversations, load_alone
+from ..store.serving import load_alone
 from ..support.errors import StoreError
 from ..support.threads import in_thread
 from .runner import held_elsewhere
 from .service import Service
 from .views import damaged_view, event_view, numbered, question_of
+
+
+class Title(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    title: str = Field(max_length=200, pattern=r"^[^\x00]*$", description="If empty, the first question stands in.")
 
 
 def _turn(service: Service, summary: Summary) -> dict[str, Any]:
@@ -41,17 +48,36 @@ def router(service: Service) -> APIRouter:
 
     @routes.get("")
     async def list_conversations(
-        request: Request, limit: Annotated[int, Query(ge=1, le=500)] = 50, before: float = 1e18
+        request: Request,
+        limit: Annotated[int, Query(ge=1, le=500)] = 50,
+        before: float = 1e18,
+        q: Annotated[str, Query(max_length=200, description="Words in the title, the questions or the answers.")] = "",
     ) -> JSONResponse:
         """This client's conversations, newest first. `before` takes the `updated` of the last one seen."""
-        rows = await in_thread(partial(conversations, service.reader, request.state.owner, before, limit))
-        return JSONResponse([{"id": id, "title": question_of(text), "updated": at} for id, at, text in rows])
+        owner = request.state.owner
+        if q:
+            found = await in_thread(partial(search, service.reader, owner, q, before, limit))
+        else:
+            found = await in_thread(partial(newest, service.reader, owner, before, limit))
+        return JSONResponse(
+            [{"id": id, "title": title or question_of(question), "updated": at} for id, at, title, question in found]
+        )
 
     @routes.get("/{id}")
-    async def get_conversation(request: Request, id: str) -> JSONResponse:
+    async def get_conversation(
+        request: Request,
+        id: str,
+        since: Annotated[float, Query(description="Leave out the runs whose `created` is earlier.")] = 0,
+    ) -> JSONResponse:
         """The runs of all its branches, oldest first, each with its `parent` and its events."""
-        found = await summaries(request, id)
+        found = [summary for summary in await summaries(request, id) if summary.created >= since]
         return await in_thread(lambda: JSONResponse({"id": id, "runs": [_turn(service, each) for each in found]}))
+
+    @routes.put("/{id}/title", status_code=204)
+    async def rename_conversation(request: Request, id: str, body: Title) -> None:
+        """Give it the title under which it is listed."""
+        await summaries(request, id)
+        await in_thread(partial(rename, service.store, request.state.owner, id, body.title.strip()))
 
     @routes.delete("/{id}", status_code=204)
     async def delete_conversation(request: Request, id: str) -> None:

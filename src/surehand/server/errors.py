@@ -14,7 +14,7 @@ from ..core.values import jsonable
 from ..store.damage import UNREADABLE
 from ..store.database import Conflict, Duplicate
 from ..support.errors import ModelError, StaleDecision, StoreError, SurehandError
-from .choices import Forbidden
+from .choices import Forbidden, NotOffered
 from .views import DAMAGED, without_paths
 
 _TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
@@ -50,7 +50,9 @@ def explain(error: Exception) -> JSONResponse:
             return _explain_invalid(error)
         case Duplicate():  # its message is the database's
             return error_response(409, "This was changed or deleted elsewhere. Load it again.")
-        case Conflict() | StaleDecision():
+        case StaleDecision():
+            return error_response(409, {"message": str(error), "code": "stale_decision"})
+        case Conflict():
             return error_response(409, str(error))
         case StoreError():
             logging.getLogger("surehand.server").error("%s", error)
@@ -60,7 +62,9 @@ def explain(error: Exception) -> JSONResponse:
         case ModelError():
             return error_response(502, without_paths(str(error)))
         case Forbidden():
-            return error_response(403, without_paths(str(error)))
+            return error_response(403, {"message": without_paths(str(error)), "code": "tool_forbidden"})
+        case NotOffered():
+            return error_response(400, {"message": without_paths(str(error)), "code": "not_offered"})
         case SurehandError():
             return error_response(400, without_paths(str(error)))
     return error_response(500, "The server failed. Its log names the cause.")

@@ -31,7 +31,7 @@ class Key:
     def check(self, first: RunState) -> None:
         if first.setup.get("request") != self.request:
             message = "This Idempotency-Key came with another request before. Give each new request a new key."
-            raise HTTPException(422, {"message": message, "code": "idempotency_key_reused"})
+            raise HTTPException(422, {"message": message, "code": "idempotency_key_reused", "run": first.id})
 
 
 def key_of(request: Request, header: str | None, body: Any = None) -> Key | None:

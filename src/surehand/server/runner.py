@@ -20,7 +20,7 @@ from ..store.database import Conflict
 from ..store.serving import count_running
 from ..support.errors import StoreError
 from ..support.threads import in_thread
-from .active import Active
+from .active import Active, DraftKeepingJournal
 from .idempotency import has_key
 from .metrics import Metrics
 from .queue import Queue
@@ -124,7 +124,7 @@ class Runner:
 
     async def _advance(self, active: Active, first: Event) -> None:
         try:
-            async with aclosing(Journal(active.agent, active.run).advance([first])) as events:
+            async with aclosing(DraftKeepingJournal(active).advance([first])) as events:
                 async for event in events:
                     if not active.begun.is_set():
                         self._keep_state(active.run)

@@ -46,6 +46,11 @@ class Decision(BaseModel):
     result: Any = Field(None, description="The call's result, in place of running it.")
 
 
+class Retry(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    question: str = Field(description="Ask this in place of the run's question, with the same files.")
+
+
 class Mark(BaseModel):
     mark: Literal["good", "bad", ""]
 
@@ -122,7 +127,8 @@ def router(service: Service, files: Files, body_bytes: int) -> APIRouter:
         outcome = {name: view[name] for name in ("id", "status", "reason")}
         if view["status"] == "failed":
             raise HTTPException(502, {"message": view["reason"], "code": "run_failed", "run": view["id"]})
-        return JSONResponse({"responses": [view["answer"] or view["reason"]], **outcome})
+        has_answer = view["answer"] and view["status"] != "cancelled"
+        return JSONResponse({"responses": [view["answer"] if has_answer else view["reason"]], **outcome})
 
     routes.add_api_route("/chat", chat, methods=["POST"], route_class_override=_form_route(body_bytes))
 
@@ -169,10 +175,14 @@ def router(service: Service, files: Files, body_bytes: int) -> APIRouter:
         return await answer(await service.resume(request, summary), summary)
 
     @routes.post("/api/runs/{id}/retry", status_code=201)
-    async def retry_run(request: Request, id: str, idempotency_key: KeyHeader = None) -> JSONResponse:
-        """Ask the same question anew. The new run `replaces` this one, which stays in the conversation."""
-        key = key_of(request, idempotency_key)
-        return await answer(await service.once(request, key, partial(service.retry, request, id, key)), status=201)
+    async def retry_run(
+        request: Request, id: str, body: Retry | None = None, idempotency_key: KeyHeader = None
+    ) -> JSONResponse:
+        """Ask the question anew, or an edited one. The new run `replaces` this one, which stays in the conversation."""
+        question = body.question if body else None
+        key = key_of(request, idempotency_key, question)
+        run = await service.once(request, key, partial(service.retry, request, id, key, question))
+        return await answer(run, status=201)
 
     @routes.post("/api/runs/{id}/decision")
     async def decide_call(request: Request, id: str, body: Decision) -> JSONResponse:

@@ -1,6 +1,6 @@
 """What a client may do with runs: only its own, and only with what its token allows."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Container, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -9,14 +9,15 @@ from fastapi import HTTPException, Request
 
 from ..agent.config import AgentConfig
 from ..agent.decisions import check_is_current, decide, needs_result
-from ..agent.opening import RESUMED, begin, can_resume, equip
+from ..agent.opening import RESUMED, begin, can_resume, check_question, equip, first_event
+from ..agent.teams import transfer_name
 from ..core.events import Ended, Event, Said
 from ..core.media import File
-from ..core.messages import Message
+from ..core.messages import Message, open_calls
 from ..core.run_state import SUPERSEDED, RunState
 from ..store import Store, Summary
 from ..store.database import Conflict
-from ..store.serving import find_by_key
+from ..store.serving import find_by_key, save_setup
 from ..store.turns import Turns
 from ..support.errors import SurehandError, UsageError
 from ..support.threads import in_thread
@@ -56,13 +57,29 @@ class Service:
         await self.runner.let_go(id)
         run = await self.runner.load(id)
         if await self.runner.running(run):
-            raise HTTPException(409, f"Run {id} is still going. Wait for its end, or stop it.")
+            raise _conflict("run_going", f"Run {id} is still going. Wait for its end, or stop it.")
         return run
 
-    def _choice(self, request: Request, run: RunState) -> Choice:
+    def _choice(self, request: Request, run: RunState, needed: Container[str] = ()) -> Choice:
+        """The run's own, less the tools that were withdrawn since. If one of those is `needed`, it is refused."""
         if "choice" not in run.setup:
-            raise HTTPException(409, f"This run began outside the server. Carry it on with `surehand resume {run.id}`.")
-        return self.choices.choose(run.setup["choice"], request.state.tools)
+            message = f"This run began outside the server. Carry it on with `surehand resume {run.id}`."
+            raise _conflict("run_outside", message, run=run.id)
+        chosen = run.setup["choice"]
+        allowed = self.choices.allowed(request.state.tools)
+        had = chosen.get("tools", self.choices.default.tools)
+        tools = [name for name in had if name in allowed or name in needed]
+        return self.choices.choose(chosen | {"tools": tools}, request.state.tools)
+
+    async def _agent_to_go_on(self, request: Request, run: RunState) -> AgentConfig:
+        needed = {call.name for call in open_calls(run.messages)[:1]}
+        if run.agent:  # it was handed over
+            needed.update(transfer_name(other.config) for other in self.choices.agent.handoffs)
+        choice = self._choice(request, run, needed)
+        if set(choice.tools) != set(run.setup["choice"].get("tools", ())):
+            run.setup |= self.choices.setup(choice)
+            await in_thread(partial(save_setup, self.store, run))
+        return self._agent(choice)
 
     def _agent(self, choice: Choice) -> AgentConfig:
         return self.choices.agent_for(choice, self.store)
@@ -124,13 +141,16 @@ class Service:
         run, first = await begin(self._agent(choice), question, history, user=request.state.owner or None)
         return await self._launch(choice, run, first, key, here=True, detached=False, unattended=True)
 
-    async def retry(self, request: Request, id: str, key: Key | None) -> RunState:
+    async def retry(self, request: Request, id: str, key: Key | None, question: str | None = None) -> RunState:
         await self.own(request, id)
         old = await self._at_rest(id)
         choice = self._choice(request, old)
         first = old.events[0]
         if not isinstance(first, Said):
-            raise HTTPException(409, f"{old.reason} Ask another.")
+            raise _conflict("question_refused", f"{old.reason} Ask another.")
+        if question is not None:
+            check_question(question, None)
+            first = await first_event(self._agent(choice), question, first.message.files)
         earlier = await self._at_rest(old.parent) if old.parent else None
         run = RunState(earlier) if earlier else await in_thread(partial(self._with_history_of, old))
         equip(self._agent(choice), run, user=request.state.owner or None)
@@ -154,7 +174,7 @@ class Service:
         if not can_resume(run):
             advice = "Send a decision on its call" if run.pending else "Retry it, or ask more after it"
             raise HTTPException(409, f"This run is {run.status}, so it cannot be resumed. {advice}.")
-        agent = self._agent(self._choice(request, run))
+        agent = await self._agent_to_go_on(request, run)
         equip(agent, run)
         await self.runner.launch(agent, run, RESUMED)
         return run
@@ -162,10 +182,14 @@ class Service:
     async def decide(self, request: Request, summary: Summary, call_id: str, **decision: Any) -> RunState:
         run = await self._at_rest(summary.id)
         check_is_current(run, call_id)
-        agent = self._agent(self._choice(request, run))
+        agent = await self._agent_to_go_on(request, run)
         equip(agent, run)
         await self.runner.launch(agent, run, decide(agent, run, call_id, **decision))
         return run
+
+
+def _conflict(code: str, message: str, **fields: str) -> HTTPException:
+    return HTTPException(409, {"message": message, "code": code, **fields})
 
 
 def _check_handover(run: RunState, earlier: RunState | None, choice: Choice) -> None:

@@ -62,6 +62,7 @@ MIGRATIONS: tuple[tuple[str | Callable[[Query], None], ...], ...] = (
         "ALTER TABLE surehand_runs ADD COLUMN parent TEXT",
         "ALTER TABLE surehand_runs ADD COLUMN linked INTEGER NOT NULL DEFAULT 0",  # its history is its parent's
         "ALTER TABLE surehand_runs ADD COLUMN request_key TEXT",
+        "ALTER TABLE surehand_runs ADD COLUMN title TEXT",  # of its conversation
         "CREATE INDEX surehand_runs_by_parent ON surehand_runs (parent)",
         "CREATE UNIQUE INDEX surehand_runs_by_key ON surehand_runs (owner, request_key)",
         _link_turns,

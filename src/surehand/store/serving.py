@@ -1,19 +1,11 @@
 """What only a server asks of a store, beside its tokens."""
 
 import json
-from typing import Any
 
 from ..core.events import Compacted
 from ..core.run_state import RunState
 from .codec import read_event
 from .runs import Store, Summary
-
-_CONVERSATIONS = """SELECT conversation, updated, (
-        SELECT question FROM surehand_runs WHERE conversation = latest.conversation AND owner = latest.owner
-        ORDER BY created LIMIT 1)
-    FROM (SELECT conversation, owner, MAX(created) AS updated FROM surehand_runs WHERE owner = ?
-        GROUP BY conversation, owner HAVING MAX(created) < ? ORDER BY updated DESC LIMIT ?) AS latest
-    ORDER BY updated DESC"""
 
 
 def reader_of(store: Store) -> Store:
@@ -49,10 +41,11 @@ def load_alone(store: Store, summary: Summary) -> RunState:
     return run
 
 
-def conversations(store: Store, owner: str, before: float, limit: int) -> list[Any]:
-    """Newest first, each as its id, the time of its last run and its first question."""
-    rows = store.database.query(_CONVERSATIONS, [owner, before, limit])
-    return [(id, updated, question if isinstance(question, str) else "") for id, updated, question in rows]
+def save_setup(store: Store, run: RunState) -> None:
+    """For whoever carries the run on next, which may be a worker."""
+    with store.database.transaction():
+        start = json.loads(store.log.row(run.id, "start")[0]) | {"setup": run.setup}
+        store.database.query("UPDATE surehand_runs SET start = ? WHERE id = ?", [json.dumps(start), run.id])
 
 
 def count_running(store: Store) -> int:
