@@ -8,7 +8,9 @@ import shutil
 import socket
 import threading
 import wave
+from dataclasses import replace
 from datetime import date
+from decimal import Decimal
 from importlib.resources import files
 from typing import Annotated, Literal
 
@@ -17,7 +19,7 @@ import pytest
 import uvicorn
 from playwright.sync_api import expect, sync_playwright
 from pydantic import BaseModel, Field
-from serving import until
+from serving import obey, until
 
 from surehand import Agent, Audio, Call, Image, ModelError, ToolError, tool
 from surehand.models import ScriptedModel
@@ -55,7 +57,7 @@ class Server:
 
 
 class Stalling(ScriptedModel):
-    """Waits at the word WAIT until `gate` is set."""
+    """Waits at the word WAIT until `gate` is set. It does so at PAUSE too, and leaves that word out."""
 
     def __init__(self, script):
         super().__init__(script)
@@ -63,9 +65,12 @@ class Stalling(ScriptedModel):
 
     async def generate(self, request):
         async for piece in super().generate(request):
-            while piece == " WAIT" and not self.gate.is_set():
+            while piece in (" WAIT", " PAUSE") and not self.gate.is_set():
                 await asyncio.sleep(0.01)
-            yield piece
+            if isinstance(piece, str):
+                yield piece.replace(" PAUSE", "")
+            else:
+                yield replace(piece, text=piece.text.replace(" PAUSE", ""))
 
 
 @pytest.fixture(scope="module")
@@ -87,7 +92,7 @@ def visit(browser, tmp_path):
         context.grant_permissions(["clipboard-read", "clipboard-write"])
         page = context.new_page()
         opened.append((context, server))
-        page.on("pageerror", lambda error: faults.append(error.stack))
+        context.on("weberror", lambda fault: faults.append(fault.error.stack))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.on("request", lambda request: request.url.startswith((server.url, "data:")) or faults.append(request.url))
         page.server = server
@@ -109,6 +114,47 @@ def ask(page, question):
 
 def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
+
+
+def click_again(page, name):
+    """The second half of a double click, on the button that has this name by now."""
+    page.get_by_role("button", name=name, exact=True).hover()
+    page.mouse.down(click_count=2)
+    page.mouse.up(click_count=2)
+
+
+def tap_on_sight(page, selector):
+    """The second half of a double tap, which is not marked as one, as soon as the button is there."""
+    page.evaluate(
+        """selector => new MutationObserver((_, observer) => {
+          const button = document.querySelector(selector);
+          if (button) observer.disconnect();
+          button?.click();
+        }).observe(document.body, { subtree: true, childList: true, attributes: true })""",
+        selector,
+    )
+
+
+def lose_response(page, pattern):
+    def lose(route):
+        route.fetch()
+        route.abort()
+
+    page.route(pattern, lose, times=1)
+
+
+def sign_in(page, secret):
+    page.get_by_label("Token", exact=True).fill(secret)
+    press(page, "Sign in")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    expect(page.locator("#summary b")).to_be_visible()
+
+
+def converse(page, *questions):
+    """With a model that `obey`s."""
+    for question in questions:
+        ask(page, question)
+        expect(answer(page)).to_contain_text(question)
 
 
 def answer(page):
@@ -267,29 +313,8 @@ def test_stop_retry_and_going_on_after_a_failure(visit):
     expect(answer(page)).to_have_text("Third.")
     page.reload()
     expect(page.locator(".prose")).to_have_text(["Second.", "Third."])
-    page.get_by_text("Earlier attempt").click()
-    expect(page.locator(".replaced .ending")).to_contain_text("Stopped.")
-
-
-def test_a_question_whose_answer_was_lost_runs_once_and_both_branches_show(visit):
-    model = ScriptedModel(["One.", "Two.", "Three."])
-    page = visit(Agent(model))
-
-    def lose(route):
-        first.append(route.fetch().json()["id"])
-        route.abort()
-
-    page.route("**/api/runs", lose, times=1)
-    first = []
-    ask(page, "a")
-    page.get_by_role("alert").get_by_role("button", name="Retry").click()
-    expect(answer(page)).to_have_text("One.")
-    page.request.post(f"{page.server.url}chat", form={"message": "b", "after": first[0]})
-    ask(page, "c")
-    expect(answer(page)).to_have_text("Three.")
-    page.reload()
-    expect(page.locator(".prose")).to_have_text(["One.", "Two.", "Three."])
-    expect(page.locator("#thread > .note")).to_have_count(1)
+    press(page, "Previous version")
+    expect(page.locator(".ending")).to_contain_text("Stopped.")
 
 
 def test_a_call_that_pauses_again_is_decided_on_its_card(visit):
@@ -368,12 +393,12 @@ def test_an_answer_shows_only_as_its_filter_leaves_it_and_notices_show(visit):
         """Return a long text."""
         return "word " * 5000
 
-    model = ScriptedModel([Call("dump"), "The code is 4711."])
-    page = visit(Agent(model, tools=[dump], on_answer=lambda text: text.replace("4711", "hidden")))
+    model = ScriptedModel([Call("dump"), "The code is wombat."])
+    page = visit(Agent(model, tools=[dump], on_answer=lambda text: text.replace("wombat", "hidden")))
     ask(page, "The code?")
     expect(answer(page)).to_have_text("The code is hidden.")
     expect(page.locator(".note")).to_contain_text("characters from dump")
-    assert "4711" not in page.locator("#thread").text_content()
+    assert "wombat" not in page.locator("#thread").text_content()
 
 
 def test_chinese_on_a_phone_with_an_input_method(visit):
@@ -481,6 +506,7 @@ def test_a_tool_is_tried_alone_in_a_form_from_its_schema(visit):
         day: date,
         items: list[str],
         to: Address,
+        sizes: dict[str, int],
         photo: Image,
         gift: bool = False,
         note: str | None = None,
@@ -491,14 +517,15 @@ def test_a_tool_is_tried_alone_in_a_form_from_its_schema(visit):
     page = visit(Agent(ScriptedModel([]), tools=[order]))
     press(page, "Try order")
     form = page.get_by_role("dialog", name="order")
-    for name, text in {"title": "[4, 5]", "count": "0", "day": "2031-05-04", "items": "a\nb", "to": "{"}.items():
+    for name, text in {"title": "[4, 5]", "count": "0", "day": "2031-05-04", "items": "a\nb", "street": "Elm"}.items():
         form.get_by_label(name, exact=True).fill(text)
     form.get_by_label("type").select_option("large")
     form.get_by_label("gift").select_option("Yes")
     form.get_by_label("photo").set_input_files(upload("me.png", picture()))
+    form.get_by_label("sizes").fill("{")
     press(page, "Approve and run")
-    expect(form.get_by_role("alert")).to_contain_text("to: This is not valid JSON")
-    form.get_by_label("to", exact=True).fill('{"street": "Elm"}')
+    expect(form.get_by_role("alert")).to_contain_text("sizes: This is not valid JSON")
+    form.get_by_label("sizes").fill("{}")
     form.get_by_label("title").press("Enter")
     result = json.loads(form.locator("pre").text_content())
     assert result == ["[4, 5]", "large", 0, "2031-05-04", ["a", "b"], "Elm", "me.png", True, None]
@@ -520,6 +547,322 @@ def test_a_token_is_asked_for_and_kept_from_scripts(visit, tmp_path):
     assert secret not in page.evaluate("document.cookie + JSON.stringify(localStorage)") + page.content()
     press(page, "Sign out")
     expect(page.get_by_role("dialog", name="This server needs a token")).to_be_visible()
+
+
+def test_a_double_click_approves_one_of_two_writes(visit):
+    made = []
+    calls = [Call("pay", {"account": account, "euros": 5}) for account in (1, 2)]
+    page = visit(Agent(ScriptedModel([calls, "Done."]), tools=[payments(made)]))
+    ask(page, "Pay 5 to 1 and 2.")
+    tap_on_sight(page, ".step:nth-child(2) .primary")
+    press(page, "Approve")
+    second = page.locator(".call").nth(1)
+    expect(second.get_by_role("button", name="Approve")).to_be_enabled()
+    click_again(page, "Approve")
+    press(page, "Reject")
+    expect(answer(page)).to_have_text("Done.")
+    assert made == [(1, 5, "none")]
+
+
+def test_a_double_click_on_a_tools_form_writes_once(visit):
+    made = []
+    page = visit(Agent(ScriptedModel([]), tools=[payments(made)]))
+    press(page, "Try pay")
+    page.get_by_label("account").fill("1")
+    page.get_by_label("euros").fill("5")
+    tap_on_sight(page, "dialog:has(pre) .primary")
+    press(page, "Approve and run")
+    expect(page.locator("dialog pre")).to_have_text("Paid.")
+    expect(page.get_by_role("button", name="Approve and run")).to_be_enabled()
+    click_again(page, "Approve and run")
+    page.get_by_label("account").fill("2")
+    lose_response(page, "**/api/tools/pay")
+    press(page, "Approve and run")
+    expect(page.get_by_role("alert")).to_contain_text("the tool may have run")
+    assert made == [(1, 5, "none"), (2, 5, "none")]
+
+
+def test_a_double_click_on_send_does_not_stop_the_answer(visit):
+    model = Stalling(["So far WAIT done."])
+    page = visit(Agent(model))
+    stops = []
+    page.on("request", lambda request: request.url.endswith("/stop") and stops.append(request))
+    page.locator("#message").fill("Hello")
+    tap_on_sight(page, "#stop:not([hidden])")
+    press(page, "Send")
+    expect(page.get_by_role("button", name="Stop")).to_be_enabled()
+    click_again(page, "Stop")
+    model.gate.set()
+    expect(answer(page)).to_have_text("So far WAIT done.")
+    assert not stops
+
+
+@pytest.mark.parametrize("signs_out", [True, False])
+def test_the_next_user_gets_an_empty_page(visit, tmp_path, signs_out):
+    tokens = Tokens(Store(tmp_path / "runs.db"))
+    first, second = tokens.create("li"), tokens.create("wu")
+    model = ScriptedModel(obey)
+    page = visit(Agent(model))
+    sign_in(page, first)
+    page.get_by_label("Instructions").fill("secret instructions")
+    converse(page, "secret question")
+    other = page.context.new_page()
+    other.goto(page.url)
+    expect(answer(other)).to_be_visible()
+    page.locator("#message").fill("secret draft")
+    if signs_out:
+        press(page, "Sign out")
+    else:
+        tokens.revoke("li")
+        press(page, "Send")
+    sign_in(page, second)
+    for tab in (page, other):
+        expect(tab.locator("body")).not_to_contain_text("secret")
+        expect(tab.locator("#instructions")).to_have_value("")
+        expect(tab.locator("#message")).to_have_value("")
+    assert "secret" not in page.evaluate("JSON.stringify(localStorage)")
+    assert len(model.requests) == 1
+
+
+def test_every_turn_stays_reachable_from_two_tabs_a_retry_and_an_edit(visit):
+    page = visit(Agent(ScriptedModel(obey)))
+    questions = page.locator(".question > p")
+    converse(page, "a")
+    stale = page.context.new_page()
+    stale.goto(page.url)
+    expect(answer(stale)).to_be_visible()
+    converse(page, "b")
+    converse(stale, "c")
+    press(stale, "Previous version")
+    expect(answer(stale)).to_have_text("Heard a | b")
+    converse(stale, "d")
+    page.evaluate("dispatchEvent(new Event('focus'))")
+    expect(questions).to_have_text(["a", "b", "d"])
+
+    page.get_by_label("Retry").first.click()
+    expect(page.locator(".prose")).to_have_text(["Heard a"])
+    press(page, "Edit the question")
+    page.get_by_role("textbox", name="Question").fill("e")
+    page.keyboard.press("Enter")
+    expect(answer(page)).to_have_text("Heard e")
+    page.reload()
+    expect(page.locator(".versions")).to_have_text("3 / 3")
+    press(page, "Previous version")
+    press(page, "Previous version")
+    expect(questions).to_have_text(["a", "b", "d"])
+    page.get_by_label("Next version").last.click()
+    expect(questions).to_have_text(["a", "c"])
+
+
+def test_a_stopped_answer_outlasts_a_reload_and_goes_on(visit):
+    model = Stalling(["One two three WAIT", "One PAUSE two three four.", "Five six WAIT", "Seven."])
+    page = visit(Agent(model))
+    ask(page, "Count.")
+    expect(page.locator(".prose")).to_have_text("One two three")
+    press(page, "Stop")
+    expect(answer(page)).to_be_visible()
+    page.reload()
+    expect(answer(page)).to_have_text("One two three")
+    press(page, "Continue")
+    until(lambda: len(model.requests) == 2)
+    expect(page.locator(".working")).to_be_hidden()
+    expect(page.locator(".prose")).to_have_text("One two three")
+    model.gate.set()
+    expect(answer(page)).to_have_text("One two three four.")
+    expect(page.locator(".aside")).to_have_count(0)
+
+    model.gate.clear()
+    ask(page, "More.")
+    expect(page.locator(".prose").last).to_have_text("Five six")
+    press(page, "Stop")
+    press(page, "Continue")
+    expect(answer(page)).to_have_text("Seven.")
+    expect(page.locator(".aside p")).to_have_text("Five six")
+
+
+def test_the_good_answer_stays_when_a_retry_fails(visit):
+    model = ScriptedModel(["Good.", None, "Next."])
+    page = visit(Agent(model))
+    ask(page, "Hello")
+    press(page, "Retry")
+    expect(page.get_by_role("alert")).to_contain_text("The retry failed")
+    expect(answer(page)).to_have_text("Good.")
+    page.reload()
+    expect(answer(page)).to_have_text("Good.")
+    ask(page, "More")
+    expect(answer(page)).to_have_text("Next.")
+    assert [message.text for message in model.requests[-1].messages] == ["Hello", "Good.", "More"]
+
+
+def test_a_question_whose_response_was_lost_runs_once(visit):
+    model = ScriptedModel(obey)
+    page = visit(Agent(model))
+    lose_response(page, "**/api/runs")
+    ask(page, "a")
+    page.get_by_role("alert").get_by_role("button", name="Retry").click()
+    expect(answer(page)).to_have_text("Heard a")
+    lose_response(page, "**/api/runs")
+    ask(page, "b")
+    expect(page.get_by_role("alert")).to_be_visible()
+    page.reload()
+    expect(answer(page)).to_have_text("Heard a | b")
+    press(page, "Send")
+    expect(page.locator("#message")).to_have_value("")
+    converse(page, "b", "c")
+    expect(answer(page)).to_have_text("Heard a | b | b | c")
+
+
+def test_a_decision_that_cannot_be_taken_says_why(visit, tmp_path):
+    made = []
+    agent = Agent(ScriptedModel(obey), tools=[payments(made)], store=tmp_path / "runs.db")
+    question = 'pay {"account": 1, "euros": 5}'
+    outside = agent.run(question)
+    page = visit(agent)
+    page.get_by_role("link").click()
+    press(page, "Approve")
+    expect(page.locator(".call").get_by_role("alert")).to_contain_text("begun outside the web chat")
+    agent.resume(outside.id, approve=True)
+    press(page, "Approve")
+    expect(page.get_by_role("alert")).to_contain_text("already decided")
+    expect(answer(page)).to_have_text("Got Paid.")
+    assert len(made) == 1
+
+
+def test_a_call_is_decided_after_another_tool_was_withdrawn(visit, tmp_path):
+    made = []
+    page = visit(Agent(ScriptedModel(obey), tools=[payments(made), seats]))
+    ask(page, 'pay {"account": 1, "euros": 5}')
+    expect(page.get_by_text("Waiting for you")).to_be_visible()
+    page.server.stop()
+    page.server.offer = Agent(ScriptedModel(obey), tools=[payments(made)])
+    page.server.start()
+    press(page, "Approve")
+    expect(answer(page)).to_have_text("Got Paid.")
+    store = Store(tmp_path / "runs.db")
+    assert store.log.load(store.runs()[0].id).setup["choice"]["tools"] == ["pay"]  # which a worker would read
+
+
+def test_an_edit_keeps_digits_empties_lists_has_nested_fields_and_is_sent_by_enter(visit):
+    class Address(BaseModel):
+        street: str
+        country: str = "Belgium"
+        floor: int = 0
+
+    made = []
+
+    @tool(approval=True)
+    def ship(price: Decimal, tags: list[str], boxes: list[int], to: Address, back: Address | None = None) -> str:
+        """Ship."""
+        made.append((price, tags, boxes, to, back))
+        return "Sent."
+
+    call = Call("ship", {"price": 1.5, "tags": ["a"], "boxes": [1], "to": {"street": "Elm"}})
+    page = visit(Agent(ScriptedModel([call, "Done."]), tools=[ship]))
+    ask(page, "Ship a to Elm for 1.5.")
+    press(page, "Edit")
+    address = page.get_by_role("group", name="to", exact=True)
+    expect(address.get_by_label("country")).to_have_value("Belgium")
+    page.get_by_label("tags").fill("")
+    page.get_by_label("boxes").fill("2\n3")
+    address.get_by_label("street").fill("Oak")
+    page.get_by_label("price").fill("12345678901.123456789012")
+    page.keyboard.press("Enter")
+    expect(answer(page)).to_have_text("Done.")
+    assert made == [(Decimal("12345678901.123456789012"), [], [2, 3], Address(street="Oak"), None)]
+
+
+def test_settings_and_drafts_belong_to_their_conversation(visit):
+    page = visit(Agent(ScriptedModel(obey), tools=[seats]))
+    instructions, box = page.get_by_label("Instructions"), page.locator("#message")
+    instructions.fill("Old.")
+    converse(page, "first")
+    box.fill("old draft")
+    press(page, "New chat")
+    expect(box).to_have_value("")
+    instructions.fill("Remembered.")
+    box.fill("新的草稿")
+    page.reload()
+    expect(box).to_have_value("新的草稿")
+    page.get_by_role("link", name="first").click()
+    expect(instructions).to_have_value("Old.")
+    expect(box).to_have_value("old draft")
+    page.get_by_role("checkbox").uncheck()
+    press(page, "New chat")
+    expect(instructions).to_have_value("Remembered.")
+
+
+def test_formulas_and_names_show_as_written_code_in_colour_and_rows_as_a_table(visit):
+    @tool(effects="read")
+    def stock() -> list:
+        """List the stock."""
+        return [{"item": MARKUP, "left": 0}, {"item": "茶", "price": 2.5}]
+
+    written = [
+        "2*3*4",
+        "2**3**4",
+        "(a+b)*(c+d)*2",
+        "长*宽*高",
+        "__init__.py",
+        r"C:\new\_x",
+        r"\\host\*.txt",
+        "a/*.c, b/*.h",
+    ]
+    reply = "\n\n".join([*written, "*one* **two** _three_ (**four**)", "```python\nreturn 'x'\n```"])
+    page = visit(Agent(ScriptedModel([Call("stock"), reply]), tools=[stock]))
+    ask(page, "Show me.")
+    expect(answer(page).locator("p")).to_have_text([*written, "one two three (four)"])
+    expect(page.locator(".hljs-keyword")).to_have_text("return")
+    expect(page.locator(".call th")).to_have_text(["item", "left", "price"])
+    expect(page.locator(".call td")).to_have_text([MARKUP, "0", "", "茶", "", "2.5"])
+
+
+def test_errors_are_in_the_pages_language(visit):
+    page = visit(Agent(ScriptedModel([])), view={"locale": "zh-CN"}, limits=Limits(body_bytes=1000))
+    ask(page, "长" * 1000)
+    expect(page.get_by_role("alert")).to_contain_text("内容太长")
+    assert not re.search("[a-z]", page.get_by_role("alert").inner_text())
+    ask(page, "你好")
+    failure = page.locator(".ending").get_by_role("alert")
+    expect(failure).to_contain_text("助手没能完成这次回答。")
+    assert not re.search("[a-z]", failure.inner_text())
+    press(page, "English")
+    failure.get_by_text("Details").click()
+    assert re.search(r"could not finish.*The script has no reply", failure.inner_text(), re.S)
+
+
+def test_the_history_is_searched_and_renamed(visit):
+    page = visit(Agent(ScriptedModel(["苏州有园林。", "No."])))
+    for question in ("Where to?", "Any news?"):
+        page.request.post(f"{page.server.url}chat", form={"message": question})
+    page.get_by_label("Search conversations").fill("园林")
+    expect(page.get_by_role("link")).to_have_text(["Where to?"])
+    page.get_by_role("link").hover()
+    press(page, "Rename “Where to?”")
+    page.get_by_label("Title").fill("Holiday")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("link")).to_have_text(["Holiday"])
+    page.get_by_label("Search conversations").fill("")
+    expect(page.get_by_role("link")).to_have_text(["Any news?", "Holiday"])
+
+
+def test_touch_targets_are_44_px(visit):
+    phone = {"viewport": {"width": 360, "height": 700}, "has_touch": True, "is_mobile": True}
+    page = visit(Agent(ScriptedModel(obey), tools=[payments([])]), view=phone)
+    converse(page, "Hello")
+    press(page, "Retry")
+    expect(page.locator(".versions")).to_be_visible()
+    ask(page, 'pay {"account": 1, "euros": 5}')
+    press(page, "Edit")
+    page.locator("#files").set_input_files(upload("a.txt", b"a"))
+    small = """nodes => nodes
+      .filter(node => node.checkVisibility() && Math.min(node.offsetWidth, node.offsetHeight) < 44)
+      .map(node => node.outerHTML)"""
+    targets = page.locator("button:not(#skip), a, summary, select, textarea, input:not([type=checkbox]), #tools label")
+    for panel in ("Show conversations", "Settings"):
+        press(page, panel)
+        assert targets.evaluate_all(small) == []
+        page.keyboard.press("Escape")
+    assert page.locator("#scroller").evaluate("node => node.scrollWidth <= node.clientWidth")
 
 
 def test_every_string_has_both_languages():

@@ -3,15 +3,19 @@
 import { button, el, fill, words } from "./dom.js";
 import { submitting, within } from "./feedback.js";
 import { buildFields } from "./fields.js";
+import { isRecord, isScalar } from "./json.js";
+import { holdOff } from "./presses.js";
 
 /** The config does not list the tools of a child agent, so their values have to tell the types. */
-function guessSchema(values) {
-  const type = (value) => (Array.isArray(value) ? "array" : value === null ? undefined : typeof value);
-  const properties = Object.entries(values).map(([name, value]) => [name, { type: type(value) }]);
-  return { properties: Object.fromEntries(properties), required: Object.keys(values) };
+function guessSchema(value) {
+  if (value === null) return {};
+  if (isScalar(value)) return { type: typeof value === "object" ? "integer" : typeof value };
+  if (!isRecord(value)) return { type: "array" };
+  const properties = Object.entries(value).map(([name, inner]) => [name, guessSchema(inner)]);
+  return { type: "object", properties: Object.fromEntries(properties), required: Object.keys(value) };
 }
 
-/** Only what the user changed is sent, so that nothing else can be altered by its trip through a field. */
+/** Only what the user changed is sent. */
 function changes(before, after) {
   const names = Object.keys({ ...before, ...after });
   const changed = names.filter((name) => JSON.stringify(before[name]) !== JSON.stringify(after[name]));
@@ -40,10 +44,11 @@ export function approvalForm(call, { schema, cutOff, decide }) {
     });
     fill(form, fields.node, el("div.buttons", {}, approve(), cancel));
     submitting(form, async () => decide({ approve: true, arguments: changes(before, await fields.read()) }));
-    form.elements[0].focus();
+    form.querySelector("input, select, textarea")?.focus();
   }
 
   ask();
+  holdOff(...form.elements); // the last call's buttons were in the same place
   return form;
 }
 

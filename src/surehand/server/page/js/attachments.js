@@ -27,7 +27,7 @@ function add(file, upload) {
   };
   const failed = (error) => {
     remove(item);
-    showBanner(`${file.name}: ${error.message}`, error.status === 0 ? () => add(file, upload) : null);
+    showBanner(Object.assign(error, { subject: file.name }), error.status === 0 ? () => add(file, upload) : null);
     return null;
   };
   items.set(item, upload(file).then(done, failed));

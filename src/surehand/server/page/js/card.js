@@ -1,9 +1,9 @@
 // One tool call: its arguments and their sources, its result and its time.
 
-import { codeBlock } from "./copy.js";
 import { el, fill, icon, words } from "./dom.js";
-import { asText } from "./json.js";
+import { asText, isScalar } from "./json.js";
 import { showFile } from "./media.js";
+import { resultBlock } from "./result.js";
 
 const SYMBOLS = {
   running: "loader-circle",
@@ -19,11 +19,6 @@ export function duration(seconds) {
   return seconds < 0.9995 ? `${Math.max(1, Math.round(seconds * 1000))} ms` : `${seconds.toFixed(1)} s`;
 }
 
-export function resultBlock({ result, error }) {
-  if (error != null) return codeBlock(words("error"), error, ".result.failed");
-  return codeBlock(words("result"), asText(result, 2), ".result");
-}
-
 /** A character that reverses the text after it could disguise what the user approves. */
 function plainly(value) {
   return asText(value, 2).replace(/[\u202a-\u202e\u2066-\u2069]/g, (mark) => `\\u${mark.charCodeAt(0).toString(16)}`);
@@ -36,7 +31,7 @@ function sourceBadge(source) {
 
 /** A result's values without its punctuation, for the card's one line. */
 function gist(value) {
-  const flat = value && typeof value === "object" && !JSON.isRawJSON?.(value) ? Object.values(value) : [value];
+  const flat = isScalar(value) ? [value] : Object.values(value);
   return flat.slice(0, 20).map((item) => asText(item)).join(", ").slice(0, GIST);
 }
 

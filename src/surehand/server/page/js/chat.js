@@ -1,56 +1,69 @@
 // The open conversation. Its id is the address's fragment, so a reload or a link opens it again.
 
 import { api, startRun } from "./api.js";
-import { setRunning } from "./composer.js";
-import { $, announce, el, fill, icon, note, words } from "./dom.js";
-import { attempt, clearBanner } from "./feedback.js";
+import { restoreDraft, setRunning } from "./composer.js";
+import { $, announce } from "./dom.js";
+import { Failure } from "./failure.js";
+import { attempt, clearBanner, showBanner } from "./feedback.js";
 import { markCurrent, refreshHistory } from "./history.js";
 import { followLatest } from "./scroll.js";
 import { adopt, chosen, schemaOf } from "./settings.js";
 import { follow } from "./stream.js";
-import { Turn } from "./turn.js";
+import { Thread } from "./thread.js";
 
-let turns = []; // a new list for each conversation opened, which lets a late answer tell that the user has left
-let stopFollowing = () => {};
+let thread; // a new one for each conversation opened, which lets a late answer tell that the user has left
+let following = null; // the turn whose events are coming in, and how to stop them
 let retrying = false;
 
-function add(run) {
-  const previous = turns.at(-1);
-  previous?.supersede();
-  if (previous && run.parent !== previous.run.id) $("thread").append(note("corner-down-right", words("branched")));
-  turns.push(new Turn(run, { retry, carryOn, schemaOf }));
-  $("thread").append(turns.at(-1).node);
-  document.querySelector("main").classList.remove("empty");
+function setFollowing(now) {
+  following?.stop();
+  following = now;
+  setRunning(Boolean(now));
+  $("thread").classList.toggle("busy", Boolean(now));
 }
 
-/** A run that was retried has still run, so it stays within reach. `draw` gives its node when it is opened. */
-function addReplaced(draw) {
-  const summary = el("summary.note", {}, icon("chevron-right"), words("replaced"));
-  const folded = el("details.aside.replaced", {}, summary);
-  folded.addEventListener("toggle", () => folded.append(draw()), { once: true });
-  $("thread").append(folded);
-}
-
-function addAll(runs) {
-  const replaced = new Set(runs.map((run) => run.replaces));
-  const followed = new Set(runs.map((run) => run.parent));
-  for (const run of runs) {
-    if (replaced.has(run.id) && !followed.has(run.id)) addReplaced(() => new Turn(run, { schemaOf }).node);
-    else add(run);
-  }
-}
-
-function watch() {
-  const turn = turns.at(-1);
-  stopFollowing();
+function watch(turn) {
   turn.reopen();
-  setRunning(true);
-  stopFollowing = follow(turn.run.id, turn.position, (event) => {
-    if (event.type !== "closed") return turn.apply(event);
-    turn.settle(event.run);
-    setRunning(false);
-    announce(turn.spoken);
-  });
+  const onEvent = (event) => (event.type === "closed" ? settle(turn, event.run) : turn.apply(event));
+  setFollowing({ turn, stop: follow(turn.run.id, turn.position, onEvent) });
+}
+
+function settle(turn, run) {
+  turn.settle(run);
+  thread.branches.add(run);
+  setFollowing(null);
+  const standing = thread.branches.standingAnswer(run);
+  if (!standing) return announce(turn.spoken);
+  show(thread.branches.latest(standing.id));
+  showBanner(new Failure("retryFailed", { detail: run.reason }));
+}
+
+function show(id) {
+  thread.show(id);
+  document.querySelector("main").classList.remove("empty");
+  if (thread.last === following?.turn) return;
+  if (thread.last.run.status === "running") watch(thread.last);
+  else setFollowing(null);
+}
+
+function showVersion(id) {
+  clearBanner();
+  show(thread.branches.latest(id));
+  thread.turn(id).question.focusVersions();
+}
+
+/** Read the runs that are new or have changed, and go to the end of the branch. */
+async function load() {
+  const here = thread;
+  const { runs } = await api("GET", `conversations/${encodeURIComponent(location.hash.slice(1))}?since=${here.since}`);
+  if (here !== thread) return;
+  thread.merge(runs, following?.turn);
+  show(following?.turn.run.id ?? thread.branches.latest(thread.last?.run.id ?? null));
+}
+
+/** Another tab or program may have gone on with the conversation. If this fails, the user's next request says why. */
+export async function catchUp() {
+  if (thread.last) await load().catch(() => {});
 }
 
 function begin(run) {
@@ -58,46 +71,62 @@ function begin(run) {
   if (location.hash !== `#${run.conversation}`) {
     history[location.hash ? "replaceState" : "pushState"](null, "", `#${run.conversation}`);
   }
-  add({ ...run, status: "running" });
-  watch();
+  const isKnown = thread.branches.all.some(({ id }) => id === run.id); // its first response was lost
+  if (!isKnown) thread.branches.add({ ...run, status: "running" });
+  show(thread.branches.latest(run.id));
   followLatest();
 }
 
-export async function ask(question, files) {
-  if (location.hash && !turns.length) await openConversation(); // it has not loaded yet, or failed to
-  const here = turns;
-  const run = await startRun("runs", { question, files, after: turns.at(-1)?.run.id, ...chosen() });
-  if (here === turns) begin(run);
+/** A conflict means that the page is out of date, so it catches up before it says what happened. */
+async function upToDate(request) {
+  try {
+    return await request;
+  } catch (error) {
+    if (error.status === 409) await catchUp();
+    throw error;
+  }
+}
+
+async function start(path, body) {
+  const here = thread;
+  const run = await upToDate(startRun(path, body));
+  if (here === thread) {
+    begin(run);
+    catchUp();
+  }
   attempt(refreshHistory);
 }
 
-async function retry() {
-  if (retrying) return;
-  const here = turns;
+export async function ask(question, files) {
+  if (location.hash && !thread.last) await openConversation(); // it has not loaded yet, or failed to
+  await start("runs", { question, files, after: thread.last?.run.id, ...chosen() });
+}
+
+/** Ask a turn's question anew, or `question` in its place. Says whether it did. */
+async function retry(id, question) {
+  if (retrying || following) return false;
   retrying = true;
-  const run = await startRun(`runs/${turns.at(-1).run.id}/retry`).finally(() => (retrying = false));
-  if (here !== turns) return;
-  const { node } = turns.pop();
-  node.remove();
-  addReplaced(() => node);
-  begin(run);
+  await start(`runs/${id}/retry`, question === undefined ? undefined : { question }).finally(() => (retrying = false));
   focusComposer();
-  attempt(refreshHistory);
+  return true;
 }
 
 async function carryOn(route, body) {
-  const turn = turns.at(-1);
+  const here = thread;
+  const turn = thread.last;
   try {
-    await api("POST", `runs/${turn.run.id}/${route}`, body);
+    await upToDate(api("POST", `runs/${turn.run.id}/${route}`, body));
   } catch (error) {
-    if (error.status !== 409) throw error; // on 409 it has gone on elsewhere, and its events will show how
+    if (turn.node.isConnected) throw error;
+    if (here === thread) showBanner(error); // the form that would show it is gone
+    return;
   }
-  if (turn !== turns.at(-1)) return;
-  watch();
+  if (turn !== thread.last) return;
+  watch(turn);
   focusComposer();
 }
 
-export const stop = () => api("POST", `runs/${turns.at(-1).run.id}/stop`);
+export const stop = () => api("POST", `runs/${thread.last.run.id}/stop`);
 
 /** On a touch screen the focus would bring the keyboard up over the answer. */
 export function focusComposer() {
@@ -105,30 +134,25 @@ export function focusComposer() {
 }
 
 export async function openConversation() {
-  const id = location.hash.slice(1);
-  const here = (turns = []);
-  stopFollowing();
+  const here = (thread = new Thread({ retry, carryOn, showVersion, schemaOf }));
+  setFollowing(null);
   clearBanner();
   markCurrent();
-  fill($("thread"));
-  setRunning(false);
-  document.querySelector("main").classList.toggle("empty", !id);
+  restoreDraft();
+  document.querySelector("main").classList.toggle("empty", !location.hash);
   focusComposer();
-  if (!id) return adopt(null);
-  let runs;
+  if (!location.hash) return adopt(null);
   try {
-    ({ runs } = await api("GET", `conversations/${encodeURIComponent(id)}`));
+    await load();
   } catch (error) {
-    if (here !== turns) return;
+    if (here !== thread) return;
     if (error.status === 404) {
       history.replaceState(null, "", location.pathname);
       openConversation();
     }
     throw error;
   }
-  if (here !== turns) return;
-  addAll(runs);
-  adopt(runs.at(-1).choice);
-  if (runs.at(-1).status === "running") watch();
+  if (here !== thread) return;
+  adopt(thread.last.run.choice);
   followLatest();
 }

@@ -22,8 +22,10 @@ export function copyButton(text, label = "copy") {
   return node;
 }
 
-/** Preformatted text under a title, with a copy button. */
-export function codeBlock(title, text, look = "") {
+/** `content` under a title, with a button that copies `text`. */
+export function copyableBlock(title, text, look, ...content) {
   const header = el("header", {}, el("span", {}, title), copyButton(text));
-  return el(`div.code${look}`, {}, header, el("pre", { tabIndex: 0 }, text));
+  return el(`div.code${look}`, {}, header, ...content);
 }
+
+export const codeBlock = (title, text, look = "") => copyableBlock(title, text, look, el("pre", { tabIndex: 0 }, text));

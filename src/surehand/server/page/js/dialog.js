@@ -7,7 +7,8 @@ export function openDialog(title, ...content) {
   const dialog = el("dialog", {}, el("div", {}, header, ...content));
   dialog.setAttribute("aria-labelledby", heading.id);
   dialog.addEventListener("close", () => dialog.remove());
-  dialog.addEventListener("mousedown", (event) => event.target === dialog && dialog.close());
+  // The second half of the double click that opened it lands on the backdrop.
+  dialog.addEventListener("mousedown", (event) => event.target === dialog && event.detail < 2 && dialog.close());
   document.body.append(dialog);
   dialog.showModal();
   dialog.querySelector("input, select, textarea, .button")?.focus();

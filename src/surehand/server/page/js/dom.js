@@ -53,10 +53,6 @@ export function iconButton(symbol, label, onclick, value = "") {
 
 export const note = (symbol, text) => el("p.note", {}, icon(symbol), text);
 
-export function problem(text, ...buttons) {
-  return el("div.problem", { role: "alert" }, icon("circle-alert"), el("span", {}, text), buttons);
-}
-
 /** Tell a screen reader. */
 export function announce(text) {
   fill($("announcer"), el("p", {}, text));

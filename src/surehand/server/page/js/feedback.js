@@ -1,15 +1,16 @@
 // Where errors show: above the message box, or in the form that caused them.
 
-import { $, button, fill, iconButton, problem } from "./dom.js";
+import { $, button, composing, fill, iconButton } from "./dom.js";
+import { problem } from "./failure.js";
 
 export const clearBanner = () => fill($("banner"));
 
-export function showBanner(text, wayOn, label = "retry") {
+export function showBanner(error, wayOn, label = "retry") {
   const act = () => {
     clearBanner();
     wayOn();
   };
-  const node = problem(text, wayOn && button(label, act), iconButton("x", "dismiss", clearBanner));
+  const node = problem(error, wayOn && button(label, act), iconButton("x", "dismiss", clearBanner));
   fill($("banner"), node);
   return node;
 }
@@ -19,7 +20,7 @@ export async function attempt(action) {
   try {
     await action();
   } catch (error) {
-    showBanner(error.message, [400, 404, 409, 413].includes(error.status) ? null : () => attempt(action));
+    showBanner(error, [400, 404, 409, 413].includes(error.status) ? null : () => attempt(action));
   }
 }
 
@@ -31,15 +32,22 @@ export async function within(form, action) {
   try {
     await action();
   } catch (error) {
-    form.querySelector(":scope > .buttons").before(problem(error.message));
+    form.querySelector(":scope > .buttons").before(problem(error));
   } finally {
     form.ariaBusy = null;
   }
 }
 
+/** Enter submits from a one-line field, and Ctrl+Enter from any. */
 export function submitting(form, action) {
   form.onsubmit = (event) => {
     event.preventDefault();
     within(form, action);
+  };
+  form.onkeydown = (event) => {
+    const oneLine = event.target.rows === 1 && !event.shiftKey;
+    if (event.key !== "Enter" || composing(event) || !(oneLine || event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    form.querySelector("[type=submit]").click();
   };
 }

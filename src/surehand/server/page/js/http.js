@@ -1,13 +1,5 @@
-import { t } from "./i18n.js";
+import { Failure, refusal } from "./failure.js";
 import { parse } from "./json.js";
-
-/** `status` is 0 if no answer came. */
-export class HttpError extends Error {
-  constructor(message, status) {
-    super(message);
-    this.status = status;
-  }
-}
 
 export async function send(method, path, body, headers = {}) {
   const json = body !== undefined && !(body instanceof FormData);
@@ -19,9 +11,9 @@ export async function send(method, path, body, headers = {}) {
     response = await fetch(`api/${path}`, { method, cache: "no-store", ...options });
     text = await response.text();
   } catch {
-    throw new HttpError(t("unreachable"), 0);
+    throw new Failure("unreachable", { status: 0 });
   }
   const data = text && response.headers.get("Content-Type")?.includes("json") ? parse(text) : null;
-  if (!response.ok) throw new HttpError(data?.error?.message ?? t("httpStatus", response.status), response.status);
+  if (!response.ok) throw refusal(response.status, data?.error);
   return data;
 }

@@ -17,10 +17,15 @@ export function chosen() {
   return Object.fromEntries(Object.entries(choice).filter(([key, value]) => !same(value, config.defaults[key])));
 }
 
-/** Show a conversation's choice or, given none, the user's last. That lapses when the server's defaults change. */
-export function adopt(given) {
+/** The user's own choice. It lapses when the server's defaults change. */
+function remembered() {
   const saved = load("choice");
-  const wanted = { ...config.defaults, ...(given ?? (same(saved?.defaults, config.defaults) ? saved.choice : {})) };
+  return same(saved?.defaults, config.defaults) ? saved.choice : config.defaults;
+}
+
+/** Show a conversation's choice or, given none, the user's own. */
+export function adopt(given) {
+  const wanted = { ...config.defaults, ...(given ?? remembered()) };
   choice = {
     model: config.models.includes(wanted.model) ? wanted.model : config.defaults.model,
     strategy: config.strategies.includes(wanted.strategy) ? wanted.strategy : config.defaults.strategy,
@@ -32,9 +37,10 @@ export function adopt(given) {
   summarise();
 }
 
-function change(changes) {
-  Object.assign(choice, changes);
-  save("choice", { defaults: config.defaults, choice });
+/** `update` gives a changed copy. Only that change is remembered, and not the rest of an old conversation's choice. */
+function change(update) {
+  choice = update(choice);
+  save("choice", { defaults: config.defaults, choice: update(remembered()) });
   summarise();
 }
 
@@ -49,8 +55,11 @@ function summarise() {
 }
 
 function toolRow(tool) {
-  const others = () => choice.tools.filter((name) => name !== tool.name);
-  const onchange = ({ target }) => change({ tools: target.checked ? [...others(), tool.name] : others() });
+  const toggle = (old) => {
+    const others = old.tools.filter((name) => name !== tool.name);
+    return { ...old, tools: box.checked ? [...others, tool.name] : others };
+  };
+  const onchange = () => change(toggle);
   const box = el("input", { type: "checkbox", checked: choice.tools.includes(tool.name), ariaLabel: tool.name, onchange });
   const about = el("span.hint", { title: tool.description }, tool.description);
   const lacks = !tool.ready && el("span.hint.lacks", {}, words("lacks", tool.lacks.join(", ")));
@@ -70,7 +79,7 @@ export function setUpSettings(served) {
   config = served;
   fill($("model"), config.models.map((name) => new Option(name, name)));
   fill($("strategy"), config.strategies.map((name) => new Option(name, name)));
-  for (const field of FIELDS) $(field).oninput = () => change({ [field]: $(field).value });
+  for (const field of FIELDS) $(field).oninput = () => change((old) => ({ ...old, [field]: $(field).value }));
   $("tool-filter").oninput = listTools;
   $("reset").onclick = () => {
     save("choice", null);

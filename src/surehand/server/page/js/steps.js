@@ -5,7 +5,7 @@ import { el, icon, note, words } from "./dom.js";
 
 const UNFINISHED = ["running", "waiting"];
 
-function aside(key, text) {
+export function aside(key, text) {
   const summary = el("summary.note", {}, icon("chevron-right"), words(key));
   return el("details.aside", {}, summary, el("p", { dir: "auto" }, text));
 }

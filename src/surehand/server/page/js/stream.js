@@ -1,7 +1,7 @@
 // Follow a run's events, across lost connections.
 
 import { api } from "./api.js";
-import { words } from "./dom.js";
+import { Failure } from "./failure.js";
 import { showBanner } from "./feedback.js";
 import { parse } from "./json.js";
 
@@ -27,7 +27,7 @@ export function follow(id, after, onEvent) {
   function lost() {
     source.close();
     if (stopped) return;
-    if (!banner?.isConnected) banner = showBanner(words("reconnecting"), reconnect, "reconnect");
+    if (!banner?.isConnected) banner = showBanner(new Failure("reconnecting"), reconnect, "reconnect");
     timer = setTimeout(reconnect, Math.min(500 * 2 ** failures++, LONGEST_WAIT));
   }
 
@@ -37,7 +37,7 @@ export function follow(id, after, onEvent) {
     const error = await api("GET", `runs/${id}`).then(() => null, (reason) => reason);
     if (stopped || source.readyState !== EventSource.CLOSED) return;
     if (!error) open();
-    else if ([401, 403, 404].includes(error.status)) banner = showBanner(error.message, reconnect);
+    else if ([401, 403, 404].includes(error.status)) banner = showBanner(error, reconnect);
     else lost();
   }
 

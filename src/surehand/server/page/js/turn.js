@@ -1,33 +1,32 @@
 // One run in the thread: the question, the steps, the answer, and what can be done next.
 
+import { Answer } from "./answer.js";
 import { api } from "./api.js";
 import { approvalForm, resultForm } from "./approval.js";
 import { copyButton } from "./copy.js";
-import { button, el, fill, iconButton, note, problem, words } from "./dom.js";
+import { button, el, fill, iconButton, note, words } from "./dom.js";
+import { Failure, problem } from "./failure.js";
 import { attempt } from "./feedback.js";
-import { renderMarkdown } from "./markdown.js";
-import { showFiles } from "./media.js";
-import { Steps } from "./steps.js";
+import { Question } from "./question.js";
+import { aside, Steps } from "./steps.js";
 
 const MARKS = { good: "thumbs-up", bad: "thumbs-down" };
 
 export class Turn {
   position = -1; // of the last logged event
   #steps = new Steps();
-  #answer = el("div.prose", { dir: "auto", hidden: true });
+  #answer = new Answer((text) => this.#steps.node.append(aside("stoppedAnswer", text)));
   #working = el("div.working", { role: "img", data: { name: "working" } });
   #ending = el("div.ending");
-  #text = "";
   #complete = false; // the next text begins another reply
-  #frame = 0;
 
-  /** `chat` has `retry()`, `carryOn(route, body)` and `schemaOf(tool)`. */
+  /** `chat` has `retry(id, question)`, `carryOn(route, body)`, `showVersion(id)` and `schemaOf(tool)`. */
   constructor(run, chat) {
     this.run = run;
     this.chat = chat;
-    const asked = run.question && el("p", { dir: "auto" }, run.question);
-    const question = el("div.question", {}, showFiles(run.attachments), asked);
-    this.node = el("article.turn", {}, question, this.#steps.node, this.#answer, this.#working, this.#ending);
+    this.question = new Question(run, chat);
+    const parts = [this.question.node, this.#steps.node, this.#answer.node, this.#working, this.#ending];
+    this.node = el("article.turn", {}, parts);
     for (const event of run.events ?? []) this.apply(event);
     if (run.status !== "running") this.settle(run);
   }
@@ -35,31 +34,21 @@ export class Turn {
   apply(event) {
     this.position = event.position ?? this.position;
     if (event.type === "text") {
-      this.#write(event.whole || this.#complete ? event.text : this.#text + event.text);
+      this.#answer.write(event.whole || this.#complete ? event.text : this.#answer.text + event.text);
     } else if (event.type === "ended") {
-      if (event.status !== "cancelled") this.#write(event.answer);
+      if (event.status === "cancelled") this.#answer.stop(event.answer || this.#answer.text);
+      else this.#answer.write(event.answer, Boolean(event.answer));
     } else {
       const reply = event.message?.role === "assistant" && !event.message.calls.length && !event.problem;
-      if (!reply) this.#write("");
+      if (!reply) this.#answer.write("");
       this.#steps.apply(event);
     }
     this.#complete = event.type !== "text";
-    this.#working.hidden = Boolean(this.#text) || this.#steps.calling;
-  }
-
-  #write(text) {
-    this.#text = text;
-    this.#frame ||= requestAnimationFrame(() => this.#draw());
-  }
-
-  #draw() {
-    this.#frame = 0;
-    this.#answer.hidden = !this.#text;
-    renderMarkdown(this.#answer, this.#text);
+    this.#working.hidden = Boolean(this.#answer.text) || this.#steps.calling;
   }
 
   get spoken() {
-    return this.run.answer ? this.#answer.textContent : this.run.reason;
+    return this.run.answer ? this.#answer.node.textContent : this.#ending.innerText;
   }
 
   /** The run goes on. */
@@ -78,7 +67,7 @@ export class Turn {
     this.run = run;
     this.#working.hidden = true;
     this.#steps.halt();
-    this.#draw();
+    this.#answer.draw();
     if (run.status === "paused") this.#ask(run);
     else fill(this.#ending, this.#outcome(run), this.#actions(run));
   }
@@ -93,20 +82,21 @@ export class Turn {
     else card.ask(approvalForm(call, { schema, cutOff: card.started, decide }));
   }
 
-  #outcome({ status, reason }) {
+  #outcome({ status, reason, question }) {
     if (status === "answered") return null;
-    if (status === "exhausted") return Object.assign(problem(reason), { className: "problem mild" });
-    if (status === "damaged") return problem(reason);
-    const onward = () => attempt(() => this.chat.carryOn("resume"));
-    const resume = this.position > 0 || status === "interrupted" ? button("resume", onward, ".last-only") : null;
+    const failure = new Failure(`run.${status}`, { detail: reason });
+    if (status === "exhausted") return Object.assign(problem(failure), { className: "problem mild" });
+    if (status === "damaged") return problem(new Failure("error.run_damaged"));
+    if (!question) return problem(new Failure("error.question_refused", { detail: reason }));
+    const resume = button("resume", () => attempt(() => this.chat.carryOn("resume")), ".last-only");
     if (status === "cancelled") return el("div.stopped", {}, note("ban", words("cancelled")), resume);
-    return problem(status === "failed" ? reason : words("interrupted"), resume);
+    return problem(failure, resume);
   }
 
-  #actions({ answer }) {
-    const retry = iconButton("rotate-ccw", "retry", () => attempt(() => this.chat.retry()));
-    retry.classList.add("last-only");
-    return el("div.actions", {}, answer && copyButton(answer, "copyAnswer"), this.#marks(), retry);
+  #actions({ id, question, answer }) {
+    const retry = iconButton("rotate-ccw", "retry", () => attempt(() => this.chat.retry(id)));
+    retry.classList.add("idle-only");
+    return el("div.actions", {}, answer && copyButton(answer, "copyAnswer"), this.#marks(), question && retry);
   }
 
   #marks() {
