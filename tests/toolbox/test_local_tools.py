@@ -1,10 +1,8 @@
-"""The shell, file, SQL and waiting tools."""
+"""The shell, file and waiting tools."""
 
 import io
 import os
-import sqlite3
 import sys
-from contextlib import closing
 
 import psutil
 import pytest
@@ -31,18 +29,6 @@ def folder(tmp_path, monkeypatch):
         (folder / name).symlink_to(target)
     monkeypatch.setenv("SUREHAND_FOLDER", str(folder))
     return folder
-
-
-@pytest.fixture
-def shop(tmp_path):
-    with closing(sqlite3.connect(path := tmp_path / "shop #1?.db")) as connection:
-        connection.executescript(
-            """CREATE TABLE customers(id INTEGER PRIMARY KEY, name TEXT);
-            CREATE TABLE orders(customer INTEGER REFERENCES customers(id), "net total" REAL, state TEXT, day TEXT);
-            INSERT INTO customers VALUES (1, 'Ada'), (2, '李雷');
-            INSERT INTO orders VALUES (1, 5, 'Paid', '2031-05-04'), (2, 7, 'Paid', NULL), (2, 1, 'Open', NULL);"""
-        )
-    return path
 
 
 def test_file_tools(folder):
@@ -130,65 +116,6 @@ def test_the_terminal_stops_commands_and_leaves_nothing_running(folder, kind):
         terminal("for i in $(seq 150); do sleep 21.37 & done; wait")
     left = [p for p in psutil.process_iter(["cmdline"]) if p.info["cmdline"] == ["sleep", "21.37"]]
     assert not psutil.wait_procs(left, timeout=10)[1]
-
-
-def test_sql_describes_its_tables(shop, monkeypatch):
-    monkeypatch.setenv("SUREHAND_SQL", f"sqlite:///{shop}")
-    sql = load_tool("sql")
-    assert sql.description.splitlines()[1:] == [
-        "customers(id INTEGER, name TEXT)",
-        "orders(customer INTEGER -> customers.id, \"net total\" REAL, state TEXT e.g. 'Open'|'Paid', day TEXT like '2031-05-04')",  # noqa: E501
-    ]
-    query = 'SELECT name, sum("net total") AS n FROM orders JOIN customers ON id = customer WHERE state = "Paid"'
-    assert sql(f"```sql\n{query} GROUP BY id;\n```").for_model() == [{"name": "Ada", "n": 5}, {"name": "李雷", "n": 7}]
-    with pytest.raises(ToolError, match=r"(?s)no such column: totl.*net total"):
-        sql('SELECT sum("totl") FROM orders')
-
-
-def test_sql_finds_an_attached_database(shop):
-    calls = [Call("sql", {"query": f"SELECT count(*) FROM {table}"}) for table in ("people", "customers")]
-    wrong, right = Agent(ScriptedModel([*calls, "Two."]), tools=["sql"]).run("How many?", files=[shop]).calls
-    assert "customers(id INTEGER" in wrong.error and right.result.rows == [[2]]
-    with pytest.raises(ToolError, match="attach a SQLite file"):
-        load_tool("sql")("SELECT 1")
-
-
-@pytest.mark.parametrize(
-    "query",
-    [
-        "DELETE FROM orders",
-        "WITH x AS (SELECT 1) UPDATE orders SET state = ''",
-        "SELECT 1; DROP TABLE orders",
-        "CREATE TEMP TABLE t(a)",
-        "PRAGMA query_only = OFF",
-        "ATTACH '{}' AS other",
-        "VACUUM INTO '{}'",
-        "SELECT zeroblob(50000000)",
-    ],
-)
-def test_sql_changes_nothing(shop, query):
-    before, other = shop.read_bytes(), shop.with_name("other.db")
-    with pytest.raises(ToolError):
-        load_tool("sql", database=shop)(query.format(other))
-    assert shop.read_bytes() == before and not other.exists()
-
-
-def test_sql_limits_writes_and_bad_files(shop, tmp_path):
-    counting = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1e8) SELECT {} FROM n"
-    result = load_tool("sql", database=shop, max_rows=2)(counting.format("i, i"))
-    assert result.more and result.for_model()["rows"] == [{"i": 1, "i_2": 1}, {"i": 2, "i_2": 2}]
-    with pytest.raises(ToolError, match=r"stopped after 0\.1 s"):
-        load_tool("sql", database=shop, seconds=0.1)(counting.format("count(*)"))
-    writer = load_tool("sql", database=shop, write=True)
-    assert writer.approval and writer("DELETE FROM orders WHERE customer = 2").rows == [[2]]
-    assert writer("SELECT count(*) FROM orders").rows == [[1]]
-    (tmp_path / "text.db").write_text("region,units\n" * 100)
-    for name, cause in (("text.db", "not a database"), ("missing.db", "no database at")):
-        with pytest.raises(ToolError, match=cause):
-            load_tool("sql", database=tmp_path / name)("SELECT * FROM orders")
-    with pytest.raises(UsageError, match="only SQLite") as refusal:
-        load_tool("sql", database="postgresql://me:hunter2@db.example/shop")
-    assert "hunter2" not in str(refusal.value)
 
 
 def test_human(monkeypatch, capsys):

@@ -11,8 +11,9 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
 
+from ..core.context import Context
 from ..core.events import Ended, Event, Notice, Said, Status, Text
-from ..core.messages import Message, open_calls
+from ..core.messages import Message, files_of, open_calls
 from ..core.model import Request, reply_budget
 from ..core.run_state import RunState
 from ..core.values import clean
@@ -25,6 +26,7 @@ from ..support.errors import ContextOverflow, ModelError, ToolError
 from ..support.threads import Worker
 from . import memory
 from .admission import Pause
+from .briefings import brief
 from .calls import Caller
 from .config import AgentConfig
 from .filters import Refused, filtered
@@ -106,6 +108,9 @@ class Loop:
         if self._run.problem:
             yield self._refuse(self._run.problem)
             return
+        if request.messages[-1].role == "user" and (note := await self._briefing(request)):
+            yield note
+            return
         if calls := open_calls(request.messages):
             self._retries.refusals = 0
             step = Caller(self._scope, request, self._child_events).step(calls)
@@ -119,6 +124,12 @@ class Loop:
         async with aclosing(step):
             async for event in step:
                 yield event
+
+    async def _briefing(self, request: Request) -> Said | None:
+        live = self._run.live
+        files = files_of(request.messages)
+        context = Context(self._run.id, user=live.user, deps=live.deps, files=files, messages=request.messages)
+        return await brief(request.tools, context)
 
     def _child_events(self, agent: AgentConfig, child: RunState) -> Events:
         return Loop(agent, child, self._scope).events()

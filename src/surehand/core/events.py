@@ -65,6 +65,7 @@ class Said(_Event):
     planned: bool = False  # the strategy wrote it, and no model
     unfiltered: bool = False  # `on_answer` may yet change or refuse its text, which is thus not for showing
     outcome: Outcome | None = None  # what an answer amounts to, where the model can tell
+    private: bool = False  # a note that comes from the user's files or databases
 
 
 @dataclass(frozen=True)

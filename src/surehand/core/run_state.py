@@ -158,6 +158,7 @@ class RunState:
     def _add_message(self, said: Said) -> None:
         self._messages.append(said.message)
         self.problem = said.problem
+        self.private |= said.private
         if said.planned:
             self.planned += 1
             self.planned_calls.update(call.id for call in said.message.calls)

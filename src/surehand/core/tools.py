@@ -37,6 +37,7 @@ class Tool:
     approval: bool | None = None  # None: only a doubtful call pauses
     timeout: float | None = None
     exposure: Exposure | None = None
+    briefing: Callable[[Context], str] | None = None  # what the model is told after each question
     _signature: "Signature | None" = field(default=None, repr=False)
 
     def __post_init__(self) -> None:

@@ -65,7 +65,8 @@ def choices(request: Request, step: str, answer: str, eager: bool = True) -> str
     An `eager` strategy takes a step before it answers, unless that could force the model to change something.
     """
     turn = current_turn(request.messages)
-    opening = len(turn) == 1 and not any(message.role == "tool" for message in request.messages)
+    has_replied = any(message.role == "assistant" for message in turn)
+    opening = not has_replied and not any(message.role == "tool" for message in request.messages)
     if not request.callable or turn[-1].text == REPEATED:
         return answer
     only_reads = all(tool.effects == "read" for tool in request.callable)

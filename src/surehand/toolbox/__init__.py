@@ -1,6 +1,7 @@
 """The built-in tools. Each area lists its own, and none is imported until it is loaded."""
 
 from ..bridges.registry import Alias, Listing
+from .data.catalogue import CATALOGUE as DATA
 from .documents.catalogue import CATALOGUE as DOCUMENTS
 from .local.catalogue import CATALOGUE as LOCAL
 from .media.catalogue import CATALOGUE as MEDIA
@@ -13,6 +14,7 @@ CATALOGUE: list[Listing | Alias] = [
     Listing("phone_location", "surehand.toolbox.phone:make_phone_location", checked="real"),
     *WEB,
     *LOCAL,
+    *DATA,
     *DOCUMENTS,
     *MEDIA,
 ]

@@ -1,1 +1,1 @@
-"""Code, shell, files and databases on this computer."""
+"""Code, shell and files on this computer."""

@@ -45,8 +45,6 @@ CATALOGUE: list[Listing | Alias] = [
     Alias("list_directory", "list_files"),
     Alias("file_search", "search_files"),
     Alias("file_delete", "delete_file"),
-    Listing("sql", f"{_HERE}.sql:make_sql", checked="real", exposure="private"),
-    Alias("sql_db_query", "sql"),
     Listing("human", f"{_HERE}.waiting:make_human", checked="real"),
     Listing("sleep", f"{_HERE}.waiting:make_sleep", checked="real"),
 ]

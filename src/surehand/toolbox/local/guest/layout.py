@@ -11,7 +11,7 @@ from .amounts import is_amount
 
 TOP = 50  # rows that the separator and the header are judged by
 _DECLARED = re.compile(r'"?sep=([^\r\n])"?[,;\t]*[\r\n]')
-_YEAR = re.compile(r"(19|20)\d\d")
+YEAR = re.compile(r"(19|20)\d\d")
 
 
 class Misread(ValueError):
@@ -55,7 +55,7 @@ def rows_above_header(text: str, separator: str) -> int:
         is_remark = _filled(row) == 2 < widest and not any(map(_filled, top[number + 1 : number + 2]))
         if is_title or is_remark or 2 * len(row) <= widest:
             continue
-        has_numbers = any(is_amount(cell) and not _YEAR.fullmatch(cell.strip()) for cell in row)
+        has_numbers = any(is_amount(cell) and not YEAR.fullmatch(cell.strip()) for cell in row)
         return declared if has_numbers else declared + number
     return declared
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from .amounts import is_amount
 
-_TOTAL = re.compile(r"(grand )?totals?|sum|合计|总计|合計|總計", re.IGNORECASE)
+TOTAL = re.compile(r"(grand )?totals?|sum|合计|总计|合計|總計", re.IGNORECASE)
 _AMOUNT = re.compile(r"[-+(]?[$€£¥￥]? ?(0|[1-9][\d, ]{0,14})([.,]\d+)? ?[%€元)]?")
 
 
@@ -41,7 +41,7 @@ def doubts(code: str, names: dict[str, Any], read: list[Any]) -> Iterator[str]:
 
 
 def _ends_in_total(table: Any) -> bool:
-    if any(isinstance(cell, str) and _TOTAL.fullmatch(cell.strip(" :：")) for cell in table.iloc[-1, :2]):
+    if any(isinstance(cell, str) and TOTAL.fullmatch(cell.strip(" :：")) for cell in table.iloc[-1, :2]):
         return True
     numbers = table.select_dtypes("number")
     if len(numbers) < 4 or numbers.empty:  # in fewer rows it happens by chance

@@ -1,0 +1,1 @@
+"""Questions about databases and tables."""

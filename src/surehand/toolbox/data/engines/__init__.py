@@ -1,0 +1,1 @@
+"""SQLite, Postgres and DuckDB behind one interface."""

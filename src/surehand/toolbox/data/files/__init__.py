@@ -1,0 +1,1 @@
+"""Read CSV files and workbooks as people save them."""
