@@ -67,6 +67,7 @@ class Said(_Event):
     outcome: Outcome | None = None  # what an answer amounts to, where the model can tell
     sureness: float | None = field(default=None, compare=False)  # of whether and which tool to call, where known
     seconds: float | None = field(default=None, compare=False)  # that the model took
+    private: bool = False  # a note that comes from the user's files or databases
 
 
 @dataclass(frozen=True)
