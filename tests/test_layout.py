@@ -72,7 +72,7 @@ def test_public_surface():
     assert " ".join(models.__all__) == "EmbeddedModel Model RemoteModel Reply Request ScriptedModel TransformersModel"
     assert (
         " ".join(events.__all__)
-        == "CallFinished CallStarted Compacted Decided Ended Event HandedOver Nested Notice Said Text Usage"
+        == "CallFinished CallStarted Compacted Decided Ended Event HandedOver Nested Notice Said Text Thought Usage"
     )
     assert " ".join(strategies.__all__) == "Action Execute Finish Generate Note functions"
     assert " ".join(store.__all__) == "Store StoreError Summary"

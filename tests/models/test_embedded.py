@@ -236,7 +236,8 @@ def test_prompt_beyond_the_context(gguf):
     assert agent.run("short").error is None
 
 
-def test_a_demanded_tool_is_shown_whatever_the_shortlist(gguf):
+def test_a_demanded_tool_is_shown_whatever_the_shortlist(gguf, monkeypatch):
+    monkeypatch.setattr("surehand.models.embedded.runner.likeness", None)
     nothing = {"type": "object", "properties": {}, "additionalProperties": False}
     tools = tuple(Tool(f"report_{i}", f"Summarise ledger {i}.", nothing) for i in range(200))
     request = Request((Message("user", "Go on."),), tools, frozenset(["report_150"]), must_call=True)

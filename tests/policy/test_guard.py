@@ -73,6 +73,7 @@ def test_an_error_that_echoes_an_identifier_is_no_source():
         ('{"due": "2031-05-21"}', "On 21 May, in 17 days.", True),
         ("ok", "1. Dig.\n2. Sow.\n```\nsleep(45)\n```", True),
         ("ok", "The reference is 88213.", False),
+        ("ok", "42.", False),
     ],
 )
 def test_a_figure_needs_a_source_after_a_result(result, answer, passes):

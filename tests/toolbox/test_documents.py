@@ -15,9 +15,9 @@ from conftest import DOWNLOADS
 
 from surehand import Agent, Call, File, ToolError, UsageError, load_tool
 from surehand.models import ScriptedModel
-from surehand.models.embedding.embedder import Embedder
+from surehand.models.embedding.embedder import Embedder, embedder_for
 from surehand.toolbox.documents import indexing, readers
-from surehand.toolbox.documents.collection import collection_for, embedder_for
+from surehand.toolbox.documents.collection import collection_for
 from surehand.toolbox.documents.readers.blocks import Block
 
 FILES = {

@@ -19,9 +19,9 @@ from ..core.values import clean, files_in, result_text
 from ..policy import guard
 from ..policy.origins import origins
 from ..support.errors import ToolError
-from ..support.excerpt import excerpt, result_budget
 from ..support.threads import uninterrupted
 from .admission import Admission, Pause
+from .big_results import cut_down
 from .config import AgentConfig
 from .opening import first_event
 from .scope import Scope
@@ -121,9 +121,8 @@ class Caller:
 
     def _report(self, call: Call, seconds: float, files: Sequence[File] = ()) -> list[Event]:
         whole = result_text(call.result) if call.error is None else clean(ERROR + call.error)
-        budget = self._scope.agent.max_result_tokens or result_budget(self._scope.model.context)
         question = current_turn(self._request.messages)[0].text
-        shown = excerpt(whole, budget, question)
+        shown = cut_down(call, whole, self._scope.result_budget, question)
         files = tuple(dict.fromkeys([*files, *files_in(call.result)]))
         text = shown + "".join(f"\n[{file.kind}: {file.handle}]" for file in files if file.handle not in shown)
         events: list[Event] = [CallFinished(call, text, seconds, files, self._is_private(call))]

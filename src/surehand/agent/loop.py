@@ -11,9 +11,8 @@ from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import replace
 
-from ..core.context import Context
 from ..core.events import Ended, Event, Notice, Said, Status, Text
-from ..core.messages import Message, files_of, open_calls
+from ..core.messages import Message, open_calls
 from ..core.model import Request, reply_budget
 from ..core.run_state import RunState
 from ..core.values import clean
@@ -103,8 +102,9 @@ class Loop:
                     yield event
 
     def _request(self) -> Request:
-        agent = self._scope.agent
         messages = self._scope.messages
+        self._scope.offer_reader(messages)
+        agent = self._scope.agent
         return Request(
             messages,
             agent.tools,
@@ -120,7 +120,7 @@ class Loop:
         if self._run.problem:
             yield self._refuse(self._run.problem)
             return
-        if request.messages[-1].role == "user" and (note := await self._briefing(request)):
+        if request.messages[-1].role == "user" and (note := await brief(request.tools, self._scope.context())):
             yield note
             return
         if calls := open_calls(request.messages):
@@ -136,12 +136,6 @@ class Loop:
         async with aclosing(step):
             async for event in step:
                 yield event
-
-    async def _briefing(self, request: Request) -> Said | None:
-        live = self._run.live
-        files = files_of(request.messages)
-        context = Context(self._run.id, user=live.user, deps=live.deps, files=files, messages=request.messages)
-        return await brief(request.tools, context)
 
     def _child_events(self, agent: AgentConfig, child: RunState) -> Events:
         return Loop(agent, child, self._scope).events()

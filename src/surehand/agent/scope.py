@@ -1,5 +1,6 @@
 """Who is acting in a run: the agent that has the conversation, with what it takes over from those around it."""
 
+from dataclasses import replace
 from functools import partial
 
 from ..core.context import Context
@@ -9,8 +10,11 @@ from ..core.run_state import RunState
 from ..core.values import clean
 from ..store import Store
 from ..support.errors import UsageError
+from ..support.excerpt import result_budget
 from ..support.threads import in_thread, resolved
+from . import big_results
 from .config import AgentConfig, Filter
+from .toolset import Toolset
 
 
 class Scope:
@@ -41,6 +45,16 @@ class Scope:
             raise UsageError(f"The function in instructions= must return text, not {type(text).__name__}.")
         return text
 
+    @property
+    def result_budget(self) -> int:
+        return self.agent.max_result_tokens or result_budget(self.model.context)
+
+    def offer_reader(self, messages: tuple[Message, ...]) -> None:
+        """Once a result has been cut, the agent also has the tool that reads all of it."""
+        toolset = self.agent.toolset
+        if big_results.NAME not in toolset.tools and big_results.handles_in(messages):
+            self.agent = replace(self.agent, toolset=toolset | Toolset([big_results.reader(self.result_budget)]))
+
     def context(self, call_id: str = "") -> Context:
         live = self.run.live
         messages = self.messages
@@ -53,6 +67,7 @@ class Scope:
             state=live.state,
             model=self.model,
             messages=messages,
+            store=self.store,
         )
 
     @property

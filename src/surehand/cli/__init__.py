@@ -10,14 +10,14 @@ from collections.abc import Sequence
 
 from .. import __version__
 from ..support.errors import SurehandError, UsageError
-from . import ask, doctor, evaluate, mcp, models, runs, serve, tokens, tools, tune
+from . import ask, doctor, evaluate, facts, mcp, models, runs, serve, tokens, tools, tune
 
 
 def build_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("surehand", description="Make small open models use tools reliably and fast.")
     parser.add_argument("--version", action="version", version=f"surehand {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    for module in (ask, serve, tokens, runs, tools, mcp, models, evaluate, tune, doctor):
+    for module in (ask, serve, tokens, runs, facts, tools, mcp, models, evaluate, tune, doctor):
         module.register(commands)
     return parser
 

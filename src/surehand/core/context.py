@@ -29,3 +29,4 @@ class Context(Generic[Deps]):
     state: dict[Any, Any] = field(default_factory=dict)  # lasts for the conversation, in this process
     model: "Model | None" = None  # the agent's own
     messages: tuple[Message, ...] = ()
+    store: Any = None  # the agent's `Store`, if it has one

@@ -39,6 +39,7 @@ class Tool:
     timeout: float | None = None
     exposure: Exposure | None = None
     briefing: Callable[[Context], str] | None = None  # what the model is told after each question
+    is_late: bool = False  # it joins in mid-conversation, so it is announced where a result names it
     _signature: "Signature | None" = field(default=None, repr=False)
 
     def __post_init__(self) -> None:

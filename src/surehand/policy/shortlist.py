@@ -10,9 +10,11 @@ from .ranking import Ranking
 
 FIRST, LATER = 12, 3  # with this many tools, no further group is taken: for the first question, and for later ones
 RIVAL = 0.5  # of the best score, for another group or tool to be shown too
+NEAREST, NEAREST_GROUPS = 6, 2  # tools that are shown for their meaning, and those that bring their groups
 MISSES = 2  # failed calls that each bring another group
 
 Describe = Callable[[Tool], str]
+Likeness = Callable[[str, Sequence[Tool]], Sequence[float]]  # of a text to each tool; empty if it cannot tell
 _ranking = functools.lru_cache(maxsize=8)(Ranking)
 
 
@@ -33,6 +35,13 @@ def _best(text: str, tools: Sequence[Tool], count: int) -> list[Tool]:
     return list(dict.fromkeys(chosen))
 
 
+def _nearest(text: str, tools: Sequence[Tool], likeness: Likeness | None) -> list[Tool]:
+    scores = dict(zip(tools, likeness(text, tools) if likeness else (), strict=False))
+    nearest = sorted(scores, key=scores.__getitem__, reverse=True)[:NEAREST]
+    groups = [group for group in _ranking(tuple(tools)).groups if not set(nearest[:NEAREST_GROUPS]).isdisjoint(group)]
+    return [*(tool for group in groups for tool in group), *nearest]
+
+
 def _after_result(turn: Sequence[Message], tools: Sequence[Tool], shown: Sequence[Tool]) -> list[Tool]:
     """The rest of the called tool's group or, while all calls have failed, the next best group."""
     ranking = _ranking(tuple(tools))
@@ -47,24 +56,41 @@ def _after_result(turn: Sequence[Message], tools: Sequence[Tool], shown: Sequenc
 
 
 def shortlist(
-    messages: Sequence[Message], tools: Sequence[Tool], budget: int, describe: Describe
+    messages: Sequence[Message],
+    tools: Sequence[Tool],
+    budget: int,
+    describe: Describe,
+    likeness: Likeness | None = None,
 ) -> tuple[tuple[Message, ...], tuple[Tool, ...], tuple[Tool, ...]]:
     """The messages with notes that announce later tools, the tools for the prompt's head, and those on offer.
 
     A catalogue within `budget` tokens is shown whole, since it is then read once and cached.
     """
-    if sum(_cost(tool, describe) for tool in tools) <= budget:
+    late = [tool for tool in tools if tool.is_late]
+    listed = [tool for tool in tools if not tool.is_late]
+    fits = sum(_cost(tool, describe) for tool in listed) <= budget
+    if fits and not late:
         return tuple(messages), tuple(tools), tuple(tools)
+
+    def chosen_for(text: str, count: int) -> list[Tool]:
+        if fits:
+            return listed
+        return list(dict.fromkeys([*_best(text, listed, count), *_nearest(text, listed, likeness)]))
+
     first = next(i for i, message in enumerate(messages) if message.role != "system")
-    head = _best(" ".join(message.text for message in messages[: first + 1]), tools, FIRST) or tools[:FIRST]
-    shown, result, new = list(head), list(messages[: first + 1]), list[Tool]()
+    result = list(messages[: first + 1])
+    head = chosen_for(" ".join(message.text for message in result), FIRST) or listed[:FIRST]
+    shown = list(head)
+    new: list[Tool] = []
     for message, following in zip(messages[first + 1 :], [*messages[first + 2 :], None], strict=False):
         result.append(message)
-        wanted = _best(message.text, tools, LATER) if message.role == "user" else []
+        wanted = chosen_for(message.text, LATER) if message.role == "user" else []
         if message.role == "tool":
-            wanted = _after_result(current_turn(result), tools, shown)
+            wanted = [] if fits else _after_result(current_turn(result), listed, shown)
+            wanted += [tool for tool in late if tool.name in message.text]
         new += [tool for tool in wanted if tool not in shown + new]
         if new and not (following and following.role == "tool"):
             result.append(Message("note", "\n".join(["You may also call these tools:", *map(describe, new)])))
-            shown, new = shown + new, []
+            shown += new
+            new = []
     return tuple(result), tuple(head), tuple(shown)

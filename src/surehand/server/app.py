@@ -23,7 +23,7 @@ from ..store.serving import reader_of
 from ..store.tokens import Tokens
 from ..support.errors import SurehandError, UsageError, suggest
 from ..support.threads import in_thread
-from . import conversations, files, gateway, hub, runs
+from . import conversations, facts, files, gateway, hub, runs
 from .choices import Choices
 from .deps import MakeDeps
 from .errors import handle_errors
@@ -96,7 +96,7 @@ def create_app(
     metrics.places.set_function(lambda: queue.taken)
     runner = Runner(opened, reader, queue, limits.grace_seconds, metrics, dispatcher)
     service = Service(choices, opened, reader, runner)
-    tools = hub.Hub(choices, queue, metrics)
+    tools = hub.Hub(choices, queue, metrics, opened)
     mcp = Mcp(tools, limits.body_bytes)
 
     @asynccontextmanager
@@ -118,6 +118,7 @@ def create_app(
     handle_errors(app)
     app.include_router(runs.router(service, uploads, limits.body_bytes))
     app.include_router(conversations.router(service))
+    app.include_router(facts.router(opened))
     app.include_router(files.router(uploads, limits.upload_bytes))
     app.include_router(hub.router(tools, choices, uploads))
     app.include_router(gateway.router(service, queue))

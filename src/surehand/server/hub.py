@@ -18,6 +18,7 @@ from ..core.messages import Call
 from ..core.openai import ERROR, new_call_id
 from ..core.tools import Tool
 from ..core.values import files_in, jsonable, result_text
+from ..store import Store
 from ..support.threads import in_thread
 from .choices import Choices
 from .deps import deps_of
@@ -35,7 +36,8 @@ class Arguments(BaseModel):
 
 
 class Hub:
-    def __init__(self, choices: Choices, queue: Queue, metrics: Metrics) -> None:
+    def __init__(self, choices: Choices, queue: Queue, metrics: Metrics, store: Store) -> None:
+        self._store = store
         self._choices = choices
         self._queue = queue
         self._metrics = metrics
@@ -57,7 +59,14 @@ class Hub:
         """A read ends when its client hangs up. A write goes on, so that it is not cut in half."""
         owner = request.state.owner
         deps = await deps_of(request)
-        context = Context(call_id=call.id, user=owner or None, deps=deps, files=tuple(files), state=self.state(owner))
+        context = Context(
+            call_id=call.id,
+            user=owner or None,
+            deps=deps,
+            files=tuple(files),
+            state=self.state(owner),
+            store=self._store,
+        )
         tool = self._choices.tools[call.name]
         bound = self._choices.toolset.bind(call, context)
         if not is_approved and tool.needs_approval(call.arguments, context.files):

@@ -9,6 +9,7 @@ from ..support.errors import UsageError
 from ..support.folders import data_folder
 from .database import Database
 from .deletion import Deletion
+from .facts import Facts
 from .leases import Leases
 from .log import RunLog
 from .relocation import NAME, current_location
@@ -58,6 +59,7 @@ class Store:
         self.uses = Uses(self.database, self.leases)
         self.log = RunLog(self.database, self.leases, self.uses)
         self.deletion = Deletion(self.database, self.log, self.uses)
+        self.facts = Facts(self.database)
         self.uses.open()
 
     def summary(self, id: str) -> Summary:

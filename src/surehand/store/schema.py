@@ -78,5 +78,7 @@ MIGRATIONS: tuple[tuple[str | Callable[[Query], None], ...], ...] = (
         """CREATE TABLE surehand_erasures (file TEXT NOT NULL, path TEXT NOT NULL, ours INTEGER NOT NULL,
             PRIMARY KEY (file, path, ours))""",
         _note_files,
+        """CREATE TABLE surehand_facts (owner TEXT NOT NULL, topic TEXT NOT NULL, text TEXT NOT NULL,
+            updated DOUBLE PRECISION NOT NULL, PRIMARY KEY (owner, topic))""",
     ),
 )

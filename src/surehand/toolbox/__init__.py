@@ -12,6 +12,7 @@ CATALOGUE: list[Listing | Alias] = [
     Alias("Calculator", "calculator"),
     Listing("current_time", "surehand.toolbox.clock:current_time", checked="real"),
     Listing("phone_location", "surehand.toolbox.phone:make_phone_location", checked="real"),
+    Listing("memory", "surehand.toolbox.memory:make_memory", checked="real", exposure="private"),
     *WEB,
     *LOCAL,
     *DATA,

@@ -13,6 +13,7 @@ from ...core.tools import Tool
 from ...formats.template import CHATML, SPLIT, Renderer
 from ...policy.shortlist import shortlist
 from ...support.errors import ContextOverflow
+from ..embedding.likeness import likeness
 from ..weights.adapters import Training
 from .checks import Checks
 from .decoder import Cut, Decoder, Sampling, softmax
@@ -79,10 +80,10 @@ class Runner:
         """The conversation, the tools that head it, and all that it shows."""
         renderer = self._renderer_for(request)
         budget = self.engine.context // 2
-        messages, listed, shown = shortlist(request.messages, request.tools, budget, renderer.describe)
+        messages, listed, shown = shortlist(request.messages, request.tools, budget, renderer.describe, likeness)
         needs_tool = request.must_call and request.callable
         if needs_tool and set(shown).isdisjoint(request.callable):
-            messages, listed, shown = shortlist(request.messages, request.callable, budget, renderer.describe)
+            messages, listed, shown = shortlist(request.messages, request.callable, budget, renderer.describe, likeness)
         return messages, listed, shown
 
     def prompt_for(self, request: Request) -> str:

@@ -1,5 +1,6 @@
 """Texts as vectors, from an ONNX model."""
 
+import functools
 import json
 import threading
 import time
@@ -110,3 +111,6 @@ class Embedder:
         states = np.atleast_2d(self._session.run(None, {name: known[name] for name in self._inputs})[0][0])
         vector = np.nan_to_num(states[0] if self._first_token else states.mean(axis=0)).astype(np.float32)
         return vector / max(float(np.linalg.norm(vector)), 1e-12)
+
+
+embedder_for = functools.lru_cache(maxsize=4)(Embedder)

@@ -123,5 +123,4 @@ class Collection:
                 raise
 
 
-embedder_for = functools.lru_cache(maxsize=4)(Embedder)
 collection_for = functools.lru_cache(maxsize=256)(Collection)

@@ -15,11 +15,11 @@ from ...core.citations import Passage, names_in
 from ...core.context import Context
 from ...core.tools import tool
 from ...core.values import clean
-from ...models.embedding.embedder import DEFAULT
+from ...models.embedding.embedder import DEFAULT, embedder_for
 from ...support.errors import ToolError, UsageError
 from ...support.files import home
 from . import index
-from .collection import Collection, collection_for, embedder_for
+from .collection import Collection, collection_for
 from .indexing import title_of
 from .keywords import terms
 from .passages import passages
