@@ -871,3 +871,16 @@ def test_every_string_has_both_languages():
     assert pairs and all(
         english != chinese and english.count("{}") == chinese.count("{}") for english, chinese in pairs
     )
+
+
+def test_the_operator_sees_why_and_saves_a_case(visit):
+    model = ScriptedModel([Call("calculator", {"expression": "6 * 7"}), "It is 42."])
+    page = visit(Agent(model, tools=["calculator"], instructions="Be <b>exact</b>."))
+    ask(page, "6 times 7?")
+    page.get_by_text("Why?").click()
+    expect(page.locator(".why section")).to_have_count(2)
+    page.get_by_text("The prompt").first.click()
+    expect(page.locator(".why pre").first).to_contain_text("Be <b>exact</b>.")
+    with page.expect_download() as saved:
+        page.get_by_role("link", name="Save as a test case").click()
+    assert json.loads(saved.value.path().read_text())["results"][0]["result"] == 42

@@ -1,6 +1,6 @@
 """An agent's settings, frozen. The loop reads these, and never the `Agent`."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -70,13 +70,15 @@ class AgentConfig:
 
     def member(self, name: str) -> "AgentConfig":
         """The agent of this name that hand-overs can reach, or else this one."""
+        return next((config for config in self.team() if config.name == name), self)
+
+    def team(self) -> Iterator["AgentConfig"]:
+        """This agent, and each that hand-overs can reach."""
         reached = [self]
         names = {self.name}
         for config in reached:  # the list grows meanwhile
-            if config.name == name:
-                return config
+            yield config
             for other in config.handoffs:
                 if other.config.name not in names:
                     names.add(other.config.name)
                     reached.append(other.config)
-        return self

@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 from ..core.messages import Message, current_turn
 from ..core.tools import Tool
@@ -10,7 +11,6 @@ from .ranking import Ranking
 
 FIRST, LATER = 12, 3  # with this many tools, no further group is taken: for the first question, and for later ones
 RIVAL = 0.5  # of the best score, for another group or tool to be shown too
-NEAREST, NEAREST_GROUPS = 6, 2  # tools that are shown for their meaning, and those that bring their groups
 MISSES = 2  # failed calls that each bring another group
 
 Describe = Callable[[Tool], str]
@@ -35,10 +35,11 @@ def _best(text: str, tools: Sequence[Tool], count: int) -> list[Tool]:
     return list(dict.fromkeys(chosen))
 
 
-def _nearest(text: str, tools: Sequence[Tool], likeness: Likeness | None) -> list[Tool]:
+def _nearest(text: str, tools: Sequence[Tool], count: int, likeness: Likeness | None) -> list[Tool]:
+    """The tools that are nearest in meaning, and the groups of the first third of them."""
     scores = dict(zip(tools, likeness(text, tools) if likeness else (), strict=False))
-    nearest = sorted(scores, key=scores.__getitem__, reverse=True)[:NEAREST]
-    groups = [group for group in _ranking(tuple(tools)).groups if not set(nearest[:NEAREST_GROUPS]).isdisjoint(group)]
+    nearest = sorted(scores, key=scores.__getitem__, reverse=True)[:count]
+    groups = [group for group in _ranking(tuple(tools)).groups if not set(nearest[: count // 3]).isdisjoint(group)]
     return [*(tool for group in groups for tool in group), *nearest]
 
 
@@ -75,7 +76,9 @@ def shortlist(
     def chosen_for(text: str, count: int) -> list[Tool]:
         if fits:
             return listed
-        return list(dict.fromkeys([*_best(text, listed, count), *_nearest(text, listed, likeness)]))
+        chosen = dict.fromkeys([*_best(text, listed, count), *_nearest(text, listed, count, likeness)])
+        costs = accumulate(_cost(tool, describe) for tool in chosen)
+        return [tool for tool, cost in zip(chosen, costs, strict=True) if cost <= budget]
 
     first = next(i for i, message in enumerate(messages) if message.role != "system")
     result = list(messages[: first + 1])

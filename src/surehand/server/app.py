@@ -23,7 +23,7 @@ from ..store.serving import reader_of
 from ..store.tokens import Tokens
 from ..support.errors import SurehandError, UsageError, suggest
 from ..support.threads import in_thread
-from . import conversations, facts, files, gateway, hub, runs
+from . import conversations, facts, files, gateway, hub, operator, runs
 from .choices import Choices
 from .deps import MakeDeps
 from .errors import handle_errors
@@ -117,6 +117,7 @@ def create_app(
     app.add_middleware(AccessMiddleware, tokens, choices, limits, metrics, hosts, require_token)
     handle_errors(app)
     app.include_router(runs.router(service, uploads, limits.body_bytes))
+    app.include_router(operator.router(service))
     app.include_router(conversations.router(service))
     app.include_router(facts.router(opened))
     app.include_router(files.router(uploads, limits.upload_bytes))
@@ -130,9 +131,8 @@ def create_app(
         """What this client may choose from."""
         offered = {"models": list(choices.models), "strategies": choices.strategies}
         own = {"tools": choices.describe(request.state.tools), "defaults": choices.choose({}, request.state.tools)}
-        return JSONResponse(
-            jsonable({"version": __version__, "user": request.state.owner, **offered, **own, "limits": limits})
-        )
+        client = {"user": request.state.owner, "operator": operator.is_operator(request, service)}
+        return JSONResponse(jsonable({"version": __version__, **client, **offered, **own, "limits": limits}))
 
     @app.post("/api/session", status_code=204, tags=["server"])
     async def log_in(request: Request, response: Response, body: Login) -> None:

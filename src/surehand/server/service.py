@@ -83,6 +83,9 @@ class Service:
             await in_thread(partial(save_setup, self.store, run))
         return self._agent(choice)
 
+    def agent_of(self, request: Request, run: RunState) -> AgentConfig:
+        return self._agent(self._choice(request, run))
+
     def _agent(self, choice: Choice) -> AgentConfig:
         return self.choices.agent_for(choice, self.store)
 

@@ -302,7 +302,8 @@ class Writer:
     def _draft_call(self) -> Draft:
         """A question is mostly followed by a call, and its words often tell which."""
         turn = current_turn(self.request.messages)
-        if len(turn) > 1 or self.decoder.tokens:
+        has_replied = any(message.role == "assistant" for message in turn)
+        if has_replied or self.decoder.tokens:
             return []
         tools = self.request.callable
         tool = likely_tool(turn[0].text, tools)

@@ -7,7 +7,7 @@ import { Failure } from "./failure.js";
 import { attempt, clearBanner, showBanner } from "./feedback.js";
 import { markCurrent, refreshHistory } from "./history.js";
 import { followLatest } from "./scroll.js";
-import { adopt, chosen, schemaOf } from "./settings.js";
+import { adopt, chosen, isOperator, schemaOf } from "./settings.js";
 import { follow } from "./stream.js";
 import { Thread } from "./thread.js";
 
@@ -134,7 +134,7 @@ export function focusComposer() {
 }
 
 export async function openConversation() {
-  const here = (thread = new Thread({ retry, carryOn, showVersion, schemaOf }));
+  const here = (thread = new Thread({ retry, carryOn, showVersion, schemaOf, isOperator }));
   setFollowing(null);
   clearBanner();
   markCurrent();

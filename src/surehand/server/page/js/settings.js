@@ -10,6 +10,7 @@ const FIELDS = ["model", "strategy", "instructions"];
 const same = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 let config, choice;
 
+export const isOperator = () => config.operator;
 export const schemaOf = (name) => config.tools.find((tool) => tool.name === name)?.parameters;
 
 /** What differs from the server's defaults. */

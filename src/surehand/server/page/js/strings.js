@@ -27,6 +27,11 @@ export const STRINGS = {
   "theme.light": ["Theme: light", "主题：浅色"],
   "theme.dark": ["Theme: dark", "主题：深色"],
 
+  why: ["Why?", "查看原因"],
+  step: ["Step {}", "第 {} 步"],
+  prompt: ["The prompt", "提示词"],
+  saveCase: ["Save as a test case", "保存为测试用例"],
+
   welcome: ["What shall we get done?", "今天想做点什么？"],
   welcomeMore: ["Ask a question, or drop in a picture, a recording or a document.", "提个问题，或者放入图片、录音或文档。"],
   "example.calculator": ["What is 18% of 2,450?", "2450 的 18% 是多少？"],

@@ -9,6 +9,7 @@ import { Failure, problem } from "./failure.js";
 import { attempt } from "./feedback.js";
 import { Question } from "./question.js";
 import { aside, Steps } from "./steps.js";
+import { why } from "./why.js";
 
 const MARKS = { good: "thumbs-up", bad: "thumbs-down" };
 
@@ -20,7 +21,7 @@ export class Turn {
   #ending = el("div.ending");
   #complete = false; // the next text begins another reply
 
-  /** `chat` has `retry(id, question)`, `carryOn(route, body)`, `showVersion(id)` and `schemaOf(tool)`. */
+  /** `chat` has `retry(id, question)`, `carryOn(route, body)`, `showVersion(id)`, `schemaOf(tool)` and `isOperator()`. */
   constructor(run, chat) {
     this.run = run;
     this.chat = chat;
@@ -69,7 +70,7 @@ export class Turn {
     this.#steps.halt();
     this.#answer.draw();
     if (run.status === "paused") this.#ask(run);
-    else fill(this.#ending, this.#outcome(run), this.#actions(run));
+    else fill(this.#ending, this.#outcome(run), this.#actions(run), this.chat.isOperator() && why(run.id));
   }
 
   #ask({ pending: [call], needs_result }) {
