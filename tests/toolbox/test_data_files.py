@@ -34,6 +34,7 @@ SAVED = {
     "spare cells": CLEAN.replace("\n", ",,\n").replace(",", " , "),
     "repeated header": CLEAN.replace("-14\n", "-14\ncity,amount,day\n"),
     "total": f"{CLEAN}合计,1214.5,\n\nSource: the till\n",
+    "units": CLEAN.replace("day\n", "day\n,(元),[date]\n"),
     "bare total": f"{CLEAN},1214.5,\n",
     "day first": dated("14/05/31", "01/06/31", "02/06/31"),
     "month first": dated("5/14/2031", "6/1/2031", "6/2/2031"),
@@ -120,8 +121,15 @@ def test_a_folder_of_formats_survives_a_broken_file(tmp_path):
         sql("SELECT * FROM broken")
 
 
+def test_no_break_spaces_are_spaces_and_a_star_brings_the_remarks(table):
+    result = table("a;b\nAda\xa0Li;1.234\n")("SELECT * FROM sales WHERE a = 'Ada Li'")
+    assert result.rows == [["Ada Li", "1.234"]] and "thousands" in result.note
+
+
 def test_a_changed_file_is_read_again(table, tmp_path):
     sql = table("a,b\nx,0.1\ny,0.2\n")
     assert sql("SELECT sum(b) AS b FROM sales").for_model() == [{"b": 0.3}]
     (tmp_path / "sales.csv").write_text("a,b\nx,5\n")
     assert sql("SELECT sum(b) FROM sales").rows == [[5]]
+    with pytest.raises(ToolError, match="zero"):
+        sql("SELECT b / 0 FROM sales")

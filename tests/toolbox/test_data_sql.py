@@ -85,7 +85,7 @@ def ask(question, tool, **options):
 def test_the_description_has_keys_values_and_dates(shop, monkeypatch):
     monkeypatch.setenv("SUREHAND_SQL", f"sqlite:///{shop}")
     assert load_tool("sql").description.splitlines()[1:] == [
-        "customers(id INTEGER PRIMARY KEY, name TEXT 'Ada Lovelace'|'O''Neil'|'李雷', country TEXT 'CN'|'DE'|'IN')",
+        "customers(id INTEGER PRIMARY KEY, name TEXT, country TEXT)",
         "orders(customer INTEGER -> customers.id, \"Net total\" REAL, state TEXT 'cancelled'|'paid', "
         "day DATE '2031-05-04' to '2031-06-01')",
     ]
@@ -100,6 +100,8 @@ def test_the_description_has_keys_values_and_dates(shop, monkeypatch):
         "SELECT sum(net_total) FROM orders WHERE day LIKE '2031-%'",
         "SELECT sum(net_total) FROM orders WHERE state = 'paid'}]",
         "SELECT sum(net_total) FROM orders WHERE state = 'paid';\"}",
+        "SELECT sum(net_total) FROM orders WHERE state = 'paid'; This gives the sum.",
+        "SELECT sum(net_total) FROM orders WHERE state LIKE '%PAID%'",
         "SELECT sum(CASE WHEN state <> 'CANCELLED' THEN net_total END) FROM orders",
     ],
 )
@@ -194,7 +196,7 @@ def test_a_postgres_superuser_is_held_to_the_tables(postgres, query):
 def test_postgres_schemas_enums_and_capitals(postgres):
     sql = load_tool("sql", database=postgres)
     assert "customer INT4 -> customers.id" in sql.description
-    assert "hr.\"Staff\"(\"FullName\" TEXT 'Bo', level ENUM 'senior', pay NUMERIC)" in sql.description
+    assert """hr."Staff"("FullName" TEXT, level ENUM 'senior', pay NUMERIC)""" in sql.description
     assert sql("SELECT Staff.FullName, pay FROM Staff WHERE level = 'senior'").rows == [["Bo", 10.5]]
     with pytest.raises(ToolError, match="'senior'"):
         sql("SELECT pay FROM Staff WHERE level = 'Boss'")

@@ -30,28 +30,35 @@ class Filter(NamedTuple):
         return self.node.name
 
 
+def _statements(text: str, dialect: str) -> list[Any]:
+    try:
+        return sqlglot.parse(text, dialect)
+    except (SqlglotError, RecursionError):
+        return []
+
+
 def _parse(text: str, dialect: str) -> Any:
     """The tree of one SELECT, or None."""
-    try:
-        trees = sqlglot.parse(text, dialect)
-    except (SqlglotError, RecursionError):
-        return None
+    trees = _statements(text, dialect)
     return trees[0] if len(trees) == 1 and isinstance(trees[0], exp.Query) else None
 
 
-def _without_junk(text: str) -> Iterator[str]:
-    """What a model leaves of the call's own syntax, with and without a quote before it."""
+def _without_junk(text: str, dialect: str) -> Iterator[str]:
+    """A model may end on the call's own syntax, with or without a quote before it, or go on in prose."""
     yield text
     if junk := _JUNK.search(text[-200:]):
         kept = text[: -len(junk[0])]
         yield kept
         yield kept + junk[0][0]
+    first, _, rest = text.partition(";")
+    if rest and not _statements(rest, dialect):
+        yield first
 
 
 class Query:
     def __init__(self, text: str, survey: Survey) -> None:
         self._survey = survey
-        readings = ((reading, _parse(reading, survey.dialect)) for reading in _without_junk(text))
+        readings = ((reading, _parse(reading, survey.dialect)) for reading in _without_junk(text, survey.dialect))
         self.text, tree = next((pair for pair in readings if pair[1]), (text, None))
         self.is_select = tree is not None
         self._tree: Any = tree or exp.Null()
@@ -69,6 +76,13 @@ class Query:
     def columns(self) -> list[Column]:
         places = filter(None, map(self._place, self._tree.find_all(exp.Column)))
         return list(dict.fromkeys(column for _, column in places))
+
+    @property
+    def remarked_columns(self) -> list[Column]:
+        """The text columns in it that may be taken for numbers or dates."""
+        selects_all = any(select.is_star for select in self._tree.find_all(exp.Select))
+        columns = [column for table in self.tables for column in table.columns] if selects_all else self.columns
+        return [column for column in columns if column.is_text and column.remark]
 
     @property
     def unknown_tables(self) -> list[str]:
@@ -93,6 +107,13 @@ class Query:
             text = text[: place["start"]] + exp.Literal.string(value).sql() + text[place["end"] + 1 :]
         return text
 
+    def ignoring_case(self, patterns: list[Filter]) -> str:
+        """The text with ILIKE in these filters. This changes the tree."""
+        for each in patterns:
+            like: Any = each.node.parent
+            like.replace(exp.ILike(**like.args))
+        return self._tree.sql(self._survey.dialect)
+
     def mend(self) -> str:
         """The text with the slips corrected that have only one reading. This changes the tree."""
         before = self._tree.copy()
@@ -105,8 +126,8 @@ class Query:
         for node in list(self._tree.find_all(exp.Column)):
             if (place := self._place(node)) and node.name.casefold() not in self._defined:
                 node.set("this", self._identifier(place[1].name, node.this))
-        for node in self._sources:
-            self._mend_table(node)
+        for source in self._sources:
+            self._mend_table(source)
         return self.text if self._tree == before else self._tree.sql(self._survey.dialect)
 
     def _mend_table(self, node: exp.Table) -> None:

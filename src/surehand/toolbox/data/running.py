@@ -28,7 +28,7 @@ class Runner:
             raise self._explained(error, text) from None
 
     def read(self, text: str) -> Rows:
-        result = self._fetch_or_mend(text)
+        result = self._with_lenient_patterns(self._fetch_or_mend(text))
         query = Query(result.query, self._survey)
         for column in query.columns:
             if column.is_ambiguous:
@@ -37,7 +37,7 @@ class Runner:
         notes = [f"{literal(each.value)} was read as {literal(value)}." for each, value in respelled]
         if respelled:
             result = self._fetch_or_mend(query.respelled(respelled))
-        notes += [f"{column.name}: {column.remark}." for column in query.columns if column.is_text and column.remark]
+        notes += [f"{column.name}: {column.remark}." for column in query.remarked_columns]
         notes += [hints.unmatched(self._survey, each) for each in missed[:3]]
         found_nothing = is_empty(result.rows)
         if missed:
@@ -65,6 +65,19 @@ class Runner:
             return self._fetch(mended)
         except BadQuery as error:
             raise self._explained(error, mended) from None
+
+    def _with_lenient_patterns(self, result: Rows) -> Rows:
+        """Models expect LIKE to ignore case, as it does only in SQLite."""
+        if self._survey.dialect == "sqlite":
+            return result
+        query = Query(result.query, self._survey)
+        patterns = [each for each in query.filters() if each.operator == "LIKE"][:_CHECKED]
+        too_strict = [each for each in patterns if self._fails_by_case(each)]
+        return self._fetch_or_mend(query.ignoring_case(too_strict)) if too_strict else result
+
+    def _fails_by_case(self, pattern: Filter) -> bool:
+        condition = (pattern.table, pattern.column, pattern.operator, pattern.value)
+        return self._survey.lacks(*condition) and not self._survey.lacks(*condition[:2], "ILIKE", pattern.value)
 
     def _explained(self, error: BadQuery, text: str) -> ToolError:
         return ToolError(hints.explain(str(error), Query(text, self._survey), self._survey))

@@ -23,6 +23,10 @@ class Column:
         return not self.type or bool(re.search(r"char|text|clob|string|enum", self.type, re.IGNORECASE))
 
     @property
+    def is_enum(self) -> bool:
+        return self.type.lower().startswith("enum")
+
+    @property
     def is_date(self) -> bool:
         return self.type.lower().startswith(("date", "timestamp"))
 

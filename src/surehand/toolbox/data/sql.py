@@ -71,7 +71,7 @@ def make_sql(
         try:
             with sources.open(context) as surveys:
                 return "\n".join(line for survey in surveys for line in briefing(survey, question, seen))
-        except (ToolError, UsageError):  # a call says why, and this question may need none
+        except (ToolError, UsageError, OSError):  # a call says why, and this question may need none
             return ""
 
     effects = "write" if write else "read"

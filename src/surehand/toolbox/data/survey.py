@@ -88,7 +88,7 @@ class Survey:
 
     def _cell(self, column: Column) -> str:
         """An enum has no text functions. Other columns are left alone, so that their indexes and collations hold."""
-        return f"CAST({quoted(column.name)} AS TEXT)" if column.type.lower().startswith("enum") else quoted(column.name)
+        return f"CAST({quoted(column.name)} AS TEXT)" if column.is_enum else quoted(column.name)
 
     def _where(self, table: Table, column: Column, condition: str) -> list[str]:
         rows = self._ask(f"SELECT DISTINCT {self._cell(column)} FROM {table.sql} WHERE {condition} LIMIT 20")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from .schema import Column, Table, literal, written, written_table
-from .survey import Survey
+from .survey import MAX_VALUES, Survey
 
 MAX_LENGTH = 3000  # characters
 FEW = 12  # values
@@ -15,13 +15,18 @@ def listed(values: Iterable[str]) -> str:
     return "|".join(map(literal, values))
 
 
+def _repeat(survey: Survey, table: Table, values: tuple[str, ...]) -> bool:
+    """Values that belong to one row each may be addresses or passwords, and are not shown unasked."""
+    return len(values) <= min(MAX_VALUES, survey.size(table) * 2 // 3)
+
+
 def _contents(survey: Survey, table: Table, column: Column) -> str:
     """A model cannot guess how categories and dates are spelled."""
     profile = survey.profile(table, column)
     if profile.span:
         return " to ".join(map(literal, profile.span))
     values = profile.values
-    if not values:
+    if not values or not (column.is_enum or _repeat(survey, table, values)):
         return ""
     are_few = len(values) <= FEW and len(listed(values)) <= _LISTED
     if are_few and profile.is_complete:

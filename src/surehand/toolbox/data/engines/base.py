@@ -40,7 +40,10 @@ class Database(Protocol):
     title: str
     dialect: str  # as sqlglot names it
     scanned_rows: int  # how many of a table's rows are read for its values
-    problems: Sequence[str]  # why some of its files gave no table
+
+    @property
+    def problems(self) -> Sequence[str]:
+        """Why some of its files gave no table."""
 
     def version(self) -> Hashable:
         """What is known of the tables holds while this stays the same."""

@@ -17,10 +17,11 @@ _CONFIG = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
     "python_enable_replacements": False,  # it would let a query read Python's variables
+    "ieee_floating_point_ops": False,  # dividing by zero gives no infinity
     "memory_limit": "2GB",
     "temp_directory": "",
 }
-_SEAL = "SET ieee_floating_point_ops = false; SET enable_external_access = false; SET lock_configuration = true"
+_SEAL = "SET enable_external_access = false; SET lock_configuration = true"
 _TABLE_FUNCTIONS = {"range", "generate_series", "unnest", "json_each"}
 
 

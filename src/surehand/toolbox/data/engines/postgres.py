@@ -38,7 +38,7 @@ _FORBIDDEN = """
 SELECT p.proname FROM pg_proc p JOIN pg_language l ON l.oid = p.prolang
 WHERE lower(p.proname) = ANY (%(words)s) AND NOT 'internal'::regtype = ANY (p.proargtypes)
     AND p.proname NOT IN ('random', 'clock_timestamp')
-    AND (p.proname ~ '^pg_|_to_xml' OR p.provolatile = 'v' AND NOT l.lanpltrusted)
+    AND (p.proname ~ '^pg_|_to_xml|^current_setting$' OR p.provolatile = 'v' AND NOT l.lanpltrusted)
 UNION ALL
 SELECT relname FROM pg_class
 WHERE lower(relname) = ANY (%(words)s) AND (relname ~ '^_?pg_|^user_mapping_options$' OR relkind = 'f')

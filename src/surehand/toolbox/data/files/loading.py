@@ -162,7 +162,7 @@ class _Loader:
             elif found := numeric.get(name):
                 yield numbers.convert(self._database, _RAW, name, found, found.mark(shown, prefers_point))
             else:
-                yield Column(name, "TEXT"), quoted(name)
+                yield Column(name, "TEXT"), f"replace({quoted(name)}, chr(160), ' ')"  # nobody types a no-break space
 
     def _drop_total(self, table: str, columns: Sequence[Column]) -> list[str]:
         """A last row that sums the others up, and has either no text or only a word for a total."""

@@ -10,6 +10,7 @@ from ...local.guest.tables import TOTAL
 from .grids import Grid
 
 _SUBTOTAL = re.compile(r"sub-?total|小计|小計", re.IGNORECASE)
+_UNIT = re.compile(r"[(\[（]\D*[)\]）]|[-%$€£¥元]")
 
 
 class Records:
@@ -31,7 +32,8 @@ class Records:
             previous = number
             if row == self.header:
                 continue
-            if "" in row and _is_total(row):
+            is_first = number == self._header_number + 1
+            if (is_first and _is_units(row)) or ("" in row and _is_total(row)):
                 self.left_out.append(_label(row))
             elif "" in row and _is_footnote(row, follows_gap or bool(held)):
                 held.append(row)
@@ -58,6 +60,10 @@ def _label(row: list[str]) -> str:
 def is_total_label(cell: str) -> bool:
     label = cell.strip(" :：")
     return bool(TOTAL.fullmatch(label) or _SUBTOTAL.fullmatch(label))
+
+
+def _is_units(row: list[str]) -> bool:
+    return all(_UNIT.fullmatch(cell) for cell in row if cell)
 
 
 def _is_total(row: list[str]) -> bool:
