@@ -16,7 +16,7 @@ from .toolset import Toolset
 
 Filter = Callable[[str], str | Awaitable[str | None] | None]
 Callback = Callable[[Event], object]
-Instructions = str | Callable[[Context[Any]], str | Awaitable[str]]
+Instructions = str | Callable[[Context], str | Awaitable[str]]
 
 
 class Member(Protocol):

@@ -2,7 +2,9 @@
 
 import threading
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, TypeVar, cast
+from typing import TYPE_CHECKING, Any, Generic, cast
+
+from typing_extensions import TypeVar
 
 from .messages import Message
 
@@ -10,7 +12,7 @@ if TYPE_CHECKING:
     from .media import File  # it would slow `import surehand`
     from .model import Model  # a model's request holds tools, and tools take a context
 
-Deps = TypeVar("Deps")
+Deps = TypeVar("Deps", default=Any)
 
 
 @dataclass(frozen=True)
