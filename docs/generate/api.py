@@ -123,7 +123,8 @@ def describe_class(module, node):
     methods = {item.name: item for item in node.body if isinstance(item, FUNCTIONS)}
     init, members = methods.get("__init__"), []
     yield ast.get_docstring(node)
-    if bases := [base.id for base in node.bases if not base.id.startswith("_") and base.id != "ABC"]:
+    named = [base.id for base in node.bases if isinstance(base, ast.Name)]  # not `Generic[T]`
+    if bases := [name for name in named if not name.startswith("_") and name != "ABC"]:
         yield f"A kind of {' and '.join(f'`{base}`' for base in bases)}."
     if init and "__init__" not in INTERNAL.get(node.name, ()):
         yield block(signature(node.name, module.parameters(init)))
