@@ -20,7 +20,7 @@ INTERNAL = {
     "EmbeddedModel": {"runner"},
     "File": {"among", "from_record", "record", "suffixes"},
     "Run": {"__init__"},
-    "Tool": {"bind", "media", "mend"},
+    "Tool": {"bind", "briefing", "is_late", "media", "mend", "needs_approval", "pauses_on_doubt"},
 }
 FUNCTIONS = ast.FunctionDef | ast.AsyncFunctionDef
 
@@ -123,8 +123,8 @@ def describe_class(module, node):
     methods = {item.name: item for item in node.body if isinstance(item, FUNCTIONS)}
     init, members = methods.get("__init__"), []
     yield ast.get_docstring(node)
-    named = [base.id for base in node.bases if isinstance(base, ast.Name)]  # not `Generic[T]`
-    if bases := [name for name in named if not name.startswith("_") and name != "ABC"]:
+    parents = [base.id for base in node.bases if isinstance(base, ast.Name)]  # not `Generic[T]`
+    if bases := [name for name in parents if not name.startswith("_") and name != "ABC"]:
         yield f"A kind of {' and '.join(f'`{base}`' for base in bases)}."
     if init and "__init__" not in INTERNAL.get(node.name, ()):
         yield block(signature(node.name, module.parameters(init)))

@@ -41,7 +41,8 @@ def fields(operation, schemas):
         if item["in"] != "path":
             yield field(item["name"], item["in"], item["schema"], item["required"])
     for media, content in operation.get("requestBody", {}).get("content", {}).items():
-        body = schemas[content["schema"]["$ref"].rpartition("/")[2]]
+        given = content["schema"].get("anyOf", [content["schema"]])[0]  # a body may be optional
+        body = schemas[given["$ref"].rpartition("/")[2]]
         for name, node in body["properties"].items():
             yield field(name, BODIES[media], node, name in body.get("required", ()))
 

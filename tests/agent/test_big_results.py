@@ -29,7 +29,7 @@ def ask(*readings, result=None, **options):
             return Call("crates", {})
         if len(done) > len(readings):
             return "Done."
-        return Call("read_result", {"result": done[0].id} | readings[len(done) - 1])
+        return Call("read_result", readings[len(done) - 1])
 
     model = ScriptedModel(script)
     return Agent(model, tools=[crates], **options).run("How many?"), model
@@ -52,7 +52,7 @@ def test_the_reader_joins_only_then_and_leaves_the_prompts_head_alone():
     ]
     messages, head, shown = shortlist(second.messages, second.tools, 4096, signature)
     assert (head, shown) == (first.tools, second.tools)
-    assert "read_result(result: str" in messages[-1].text
+    assert "read_result(text?: str" in messages[-1].text
 
 
 @pytest.mark.parametrize("result", [None, json.dumps(CRATES), [{"page": CRATES}]], ids=["nested", "text", "wrapped"])

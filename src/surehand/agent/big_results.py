@@ -1,7 +1,6 @@
 """A result that does not fit is shown in part, under what it comes to. The model can then work through all of it."""
 
 import functools
-import json
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,7 +14,7 @@ from ..support.records import Record, filtered, ordered, overview, records_of
 from ..support.words import estimate_tokens
 
 NAME = "read_result"
-_HANDLE = f"{TRUNCATED}. For all of it, call {NAME} with the result "
+_HANDLE = f"{TRUNCATED}. For all of it, call {NAME}."
 _MIN_BUDGET = 200  # tokens; below it, the heading would crowd out the result
 
 
@@ -27,7 +26,7 @@ def cut_down(call: Call, whole: str, budget: int, question: str) -> str:
     records = records_of(shown(call.result))
     if len(records) < 2:
         return text
-    heading = f"{_HANDLE}{json.dumps(call.id)}. It has {len(records)} {_about(records, budget // 3)}]\n"
+    heading = f"{_HANDLE} It has {len(records)} {_about(records, budget // 3)}]\n"
     _, _, excerpts = excerpt(whole, budget - estimate_tokens(heading), question).partition("\n")
     return heading + excerpts
 
@@ -46,8 +45,12 @@ def _overview(records: Sequence[Record], budget: int) -> dict[str, Any]:
 
 
 def handles_in(messages: Sequence[Message]) -> dict[str, Call]:
+    """Each tool's latest call whose result was cut. The latest of all comes first."""
     cut = (message for message in messages if message.role == "tool" and message.text.startswith(_HANDLE))
-    return {message.calls[0].id: message.calls[0] for message in cut}
+    latest: dict[str, Call] = {}
+    for message in reversed(list(cut)):
+        latest.setdefault(message.calls[0].name, message.calls[0])
+    return latest
 
 
 def _page(records: Sequence[Record], start: int, budget: int) -> list[Record]:
@@ -65,13 +68,13 @@ def reader(budget: int) -> Tool:
     """The tool that is offered once a result has been cut."""
 
     def read_result(
-        result: str,
         context: Context,
-        where: dict[str, str | float | bool] | None = None,
         text: str = "",
+        where: dict[str, str | float | bool] | None = None,
         sort_by: str = "",
         descending: bool = False,
         skip: int = 0,
+        tool: str = "",
     ) -> dict[str, Any]:
         """Count, filter, sort or page through a result that was cut.
 
@@ -79,11 +82,13 @@ def reader(budget: int) -> Tool:
             where: Fields and their values, as in {"state": "new", "size": ">10"}
             text: Words that a record must hold
             skip: Records to leave out, for the next page
+            tool: Whose result, if not the latest
         """
         handles = handles_in(context.messages)
-        if result not in handles:
-            raise ToolError(f"There is no result {result!r}. {suggest(result, handles)}")
-        records = filtered(records_of(shown(handles[result].result)), where or {}, text)
+        tool = tool or next(iter(handles), "")
+        if tool not in handles:
+            raise ToolError(f"No result of {tool!r} was cut. {suggest(tool, handles)}")
+        records = filtered(records_of(shown(handles[tool].result)), where or {}, text)
         if sort_by:
             records = ordered(records, sort_by, descending)
         start = max(skip, 0)
