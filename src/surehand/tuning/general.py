@@ -9,7 +9,7 @@ from dataclasses import replace
 from ..core.messages import Call, Message, current_turn
 from ..core.openai import ERROR
 from ..core.tools import Tool
-from ..core.values import as_text
+from ..core.values import as_text, result_text
 from ..policy import guard
 from ..support.words import is_chinese
 from . import mistakes
@@ -21,7 +21,8 @@ from .written import World
 NATIVE = 0.04  # the share of worlds in the template's own format
 CROWDED = 0.08  # and of those whose tools stand among 20 to 60
 # How often a mistake is taught, of the steps at which it could be made.
-_MISTAKES = {"written": 1.0, "value": 0.35, "unasked": 0.07, "guessed": 0.07, "repeat": 0.04}
+_MISTAKES = {"written": 1.0, "value": 0.35, "unasked": 0.07, "guessed": 0.15, "repeat": 0.08}
+_MISFIRES = 0.4
 _READ_CHECKS, _DONE_CHECKS, _EARLY_CLAIMS, _MADE_UP_FIGURES, _REFUSALS = 0.3, 0.5, 0.25, 0.03, 0.03
 _CONFIRM = {False: "Shall I go ahead with {} ({})?", True: "要执行 {}（{}）吗？"}
 _DECLINED = {False: "I did not do that, since you declined it.", True: "你拒绝了这个操作，所以我没有执行。"}
@@ -76,6 +77,16 @@ class _Step:
                 if not self._reply.calls and self._sometimes(3 * _REFUSALS):
                     yield self._recovery(*_failed(call, guard.REJECTED))
 
+    def misfire(self) -> Iterator[Lesson]:
+        """The worlds mostly give up after a failure, rightly. After the wrong tool's, the model must go on."""
+        call = mistakes.misfire(self._row, self._index, self._chance)
+        if call is None or not self._sometimes(_MISFIRES):
+            return
+        text = result_text(call.result) if call.error is None else ERROR + call.error
+        yield self._recovery(
+            Message("assistant", "", (Call(call.name, call.arguments),)), Message("tool", text, (call,))
+        )
+
     def wrong_answers(self) -> Iterator[Lesson]:
         claims = list(self._label.false_claims)
         if self._sometimes(_EARLY_CLAIMS) and (claim := mistakes.early_claim(self._row, self._index)):
@@ -129,6 +140,7 @@ def _lessons(encoder: Encoder, row: Row, others: Sequence[Row], chance: random.R
             step = _Step(encoder, row, index, chance)
             yield from step.right()
             yield from step.wrong_calls(others)
+            yield from step.misfire()
             yield from step.wrong_answers()
             yield from step.withheld()
 

@@ -14,6 +14,11 @@ from ..policy.identifiers import is_identifier
 from .rows import Row
 
 _TOKEN = re.compile(r"[A-Za-z0-9][\w.@/-]*[A-Za-z0-9]|\d", re.ASCII)
+_EMPTY: tuple[Any, ...] = ([], {}, {"error": "not found"}, {"count": 0, "results": []}, "Nothing matches.")
+_NOT_FOUND = (
+    *("{value} was not found", "Unknown {key}: {value}", "There is no {key} {value}", "KeyError: '{value}'"),
+    *("404 Not Found", "invalid {key} '{value}'", "No record for {value}", "{value} does not exist"),
+)
 
 
 def _shape(value: Any) -> str:
@@ -93,6 +98,42 @@ def _guessed(call: Call, chance: random.Random) -> Call:
     keys = {name: value for name, value in call.arguments.items() if is_identifier(name, value)}
     guesses = {name: type(value)(_other_digits(str(value), chance)) for name, value in keys.items()}
     return replace(call, arguments=call.arguments | guesses)
+
+
+def misfire(row: Row, index: int, chance: random.Random) -> Call | None:
+    """A look-up with the right value in the wrong tool, such as a name in place of an id, and its failure."""
+    if len(row.messages[index].calls) != 1:
+        return None
+    [right] = row.messages[index].calls
+    values = _values_for(right, row.messages[index + 1 : index + 2], current_turn(row.messages[:index])[0].text)
+    takers = {tool.name: key for tool in row.tools if tool.name != right.name and (key := _only_text_parameter(tool))}
+    if not (values and takers):
+        return None
+    later = [call.name for message in row.messages[index + 1 :] for call in message.calls if call.name in takers]
+    name = later[0] if later and chance.random() < 0.7 else chance.choice(list(takers))
+    value = chance.choice(values)
+    call = Call(name, {takers[name]: value})
+    if any((call.name, call.arguments) == (made.name, made.arguments) for made in _calls_of(row)):
+        return None
+    if chance.random() < 0.3:
+        return replace(call, result=chance.choice(_EMPTY))
+    return replace(call, error=chance.choice(_NOT_FOUND).format(key=takers[name].replace("_", " "), value=value))
+
+
+def _values_for(call: Call, results: Sequence[Message], question: str) -> list[str]:
+    """Its short texts or, if it lists things, those of the list that the question names."""
+    own = [value for value in call.arguments.values() if isinstance(value, str) and 0 < len(value) <= 30]
+    listed = [text for result in results for text in re.findall(r': "([^"]{3,30})"', result.text)]
+    return own or [text for text in listed if text.casefold() in question.casefold()]
+
+
+def _only_text_parameter(tool: Tool) -> str | None:
+    parameters = tool.spec["function"]["parameters"]
+    required = parameters.get("required", ())
+    if tool.effects != "read" or len(required) != 1:
+        return None
+    node = parameters["properties"][required[0]]
+    return required[0] if node.get("type") == "string" and "enum" not in node else None
 
 
 def early_claim(row: Row, index: int) -> str | None:

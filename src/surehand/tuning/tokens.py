@@ -16,7 +16,7 @@ from .rows import Row
 
 CONTEXT = 8192
 # Weights in the loss. A decision is one token among many that are easy, or that could as well be others.
-_DECISION, _PROSE = 3.0, 0.5
+_DECISION, _PROSE = 3.0, 0.3
 
 
 class Encoder:
@@ -51,6 +51,9 @@ class Encoder:
         written = self._written(message, native)
         weights = [1.0] * len(noted) + [1.0 if message.calls else _PROSE] * len(written) + [1.0]
         weights[0] = weights[len(noted)] = _DECISION
+        if message.calls and not message.text:  # which tool, too
+            head = self._vocabulary.encode_after(self._renderers[native].profile.head(message.calls[0].name))
+            weights[len(noted) : len(noted) + len(head)] = [_DECISION] * len(head)
         return Lesson(prompt, [*noted, *written, self._end], weights)
 
     def call_check(self, prompt: list[int], calls: Sequence[Call], verdict: str, note: str = "") -> Lesson:
