@@ -8,6 +8,8 @@ from surehand import Agent, Call, tool
 from surehand.formats.compact import signature
 from surehand.models import ScriptedModel
 from surehand.policy.shortlist import shortlist
+from surehand.support.excerpt import excerpt
+from surehand.support.records import records_of
 from surehand.support.words import estimate_tokens
 
 CRATES = [
@@ -85,3 +87,27 @@ def test_paging_through_the_lines_of_a_text():
 )
 def test_a_near_miss_names_the_right_word(reading, hint):
     assert f"Did you mean {hint}?" in ask(reading)[0].calls[1].error
+
+
+@pytest.mark.parametrize(
+    ("data", "count"),
+    [
+        ({f"user{n}": {"roles": ["a", "b", "c"]} for n in range(2000)}, 2000),
+        ({"open": CRATES[:300], "closed": CRATES[:200]}, 0),
+        ({"text": "word " * 5000, "links": ["a", "b"]}, 0),
+    ],
+    ids=["a mapping", "two lists", "a text"],
+)
+def test_only_what_a_result_mostly_consists_of_is_counted(data, count):
+    assert len(records_of(data)) == count
+
+
+def test_a_filter_never_gives_a_false_zero():
+    assert ask({"text": "lost c-12"})[0].calls[1].result["count"] == 29
+    assert "cannot be compared" in ask({"where": {"id": ">100"}})[0].calls[1].error
+
+
+def test_a_result_that_is_cut_again_keeps_its_heading():
+    text = ask()[0].messages[2].text
+    again = excerpt(text, 400, "")
+    assert len(again) < len(text) and again.splitlines()[0] == text.splitlines()[0]

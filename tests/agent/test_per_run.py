@@ -163,3 +163,33 @@ def test_a_fault_in_a_tool_is_logged_with_its_traceback_and_without_keys(caplog,
         run = Agent(ScriptedModel([Call("stock", {}), "It failed."]), tools=[stock]).run("Stock?")
     assert run.calls[0].error.startswith("RuntimeError: No answer for ")
     assert "in stock" in caplog.text and key not in caplog.text
+
+
+class Bank:
+    def __init__(self, name="real"):
+        self.name = name
+
+    @tool(effects="read")
+    def balance(self) -> str:
+        """The balance."""
+        return self.name
+
+
+def test_a_tool_that_replaces_a_toolkits_method_runs_in_its_place():
+    stand_in = tool(lambda: "stand-in", name="balance", effects="read")
+    run = Agent(ScriptedModel([Call("balance"), "So."]), tools=[Bank()]).run("Balance?", tools=iter([stand_in]))
+    assert run.calls[0].result == "stand-in"
+
+
+def test_each_turn_gets_the_toolkit_that_it_was_given():
+    agent, run = Agent(ScriptedModel([Call("balance"), "So."] * 40)), None
+    for name in ("a" * size for size in range(1, 41)):
+        run = agent.run("Balance?", after=run, tools=[Bank(name)])
+        assert run.calls[0].result == name
+
+
+def test_a_runs_own_tools_hold_after_a_handover_and_allow_no_other():
+    model = ScriptedModel([Call("transfer_to_billing"), "Hello.", "I cannot."])
+    agent = Agent(model, name="desk", handoffs=[Agent(name="billing", tools=[pay])])
+    agent.run("Pay.", after=agent.run("Hi"), tools=["calculator"])
+    assert [offered(request) for request in model.requests] == [["transfer_to_billing"], ["pay"], ["calculator"]]

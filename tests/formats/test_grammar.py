@@ -5,7 +5,7 @@ from llguidance import LLMatcher, LLTokenizer
 
 from surehand.formats.arguments import grammars
 from surehand.formats.grammar import json_rules
-from surehand.formats.notation import Json
+from surehand.formats.notation import Json, Pairs, Wrapping
 
 
 @pytest.mark.parametrize(
@@ -65,3 +65,32 @@ def test_keys_come_in_any_order_and_each_once(text, admitted):
 def test_every_argument_that_a_schema_allows_can_be_written(schema):
     assert admits({"type": "object"} | schema, '{"b": 2, "a": 1}')
     assert not admits({"type": "object"} | schema, '{"b": 2, "a": "1"}')
+
+
+@pytest.mark.parametrize("parts", [[{"$ref": "#/$defs/node"}], [{"$ref": "#/$defs/node"}, A]])
+def test_an_object_may_hold_itself_through_all_of(parts):
+    node = {"type": "object", "properties": {"child": {"allOf": parts}}, "additionalProperties": NUMBER}
+    assert admits({"$defs": {"node": node}, "allOf": parts}, '{"a": 1, "child": {"a": 2}, "other": 3}')
+
+
+TAG = Wrapping(">", "</p>")
+TAGS = Pairs(">", "><p=", "<p=", "</f>", TAG, TAG)
+TEXT = {"type": "string"}
+
+
+@pytest.mark.parametrize(
+    "schema",
+    [
+        {"$defs": {"all": {"properties": {"code": TEXT}}}, "$ref": "#/$defs/all"},
+        {"properties": {"code": {"allOf": [TEXT]}}},
+        {"properties": {"code": {"anyOf": [TEXT, {"type": "array"}]}}},
+    ],
+    ids=str,
+)
+def test_a_string_in_tags_stays_a_string(schema):
+    assert TAGS.read("><p=code>1.10</p></f>", schema) == {"code": "1.10"}
+
+
+def test_a_bare_key_may_hold_punctuation():
+    schema = {"properties": {"filter[status]": TEXT, "dc:title": NUMBER}}
+    assert Json("~").read("{filter[status]:~a:b~,dc:title:1}", schema) == {"filter[status]": "a:b", "dc:title": 1}

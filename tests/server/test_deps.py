@@ -47,3 +47,7 @@ def test_a_direct_call_gets_deps_and_needs_approval_by_its_arguments(served):
     assert client.post("/api/tools/pay", json={"arguments": {"amount": 5}}).json()["result"] == "Paid from gold."
     assert client.post("/api/tools/pay", json={"arguments": {"amount": 500}}).status_code == 409
     assert client.post("/api/tools/pay", json={"arguments": {"amount": 500}, "approve": True}).status_code == 200
+
+
+def test_a_client_of_the_hub_is_told_that_the_tool_may_need_approval(served):
+    assert served[0].get("/api/tools").json()[0]["approval"] is True

@@ -65,3 +65,15 @@ def test_the_model_the_command_line_and_a_client_can_each_delete(store, tmp_path
 def test_it_says_that_it_needs_a_store():
     with pytest.raises(UsageError, match="store="):
         ask(None, "Hi")
+
+
+def test_a_user_that_a_store_cannot_rebuild_keeps_their_own_facts(store):
+    first = ask(store, "Hi", user={"id": "u1", "plan": "gold"})
+    ask(store, "I have asthma.", ("illness", "asthma"), after=first.id)
+    assert ([fact.text for fact in store.facts.all("u1")], store.facts.all()) == (["asthma"], [])
+
+
+def test_a_recalled_fact_is_a_source_for_the_guard(store):
+    store.facts.keep("budget", "4370 euros")
+    model = ScriptedModel([Call("calculator", {"expression": "1"}), "You have 4370 euros."])
+    assert Agent(model, tools=["memory", "calculator"], store=store).run("My budget?").status == "answered"

@@ -213,6 +213,8 @@ class Agent:
         async def events() -> AsyncGenerator[Event, None]:
             run, opening = await begin(config, question, after, files, output=output, user=user, deps=deps)
             remember(run, replacements)
+            if replacements.keys() & {"instructions", "tools"}:
+                run.agent = ""  # they are this agent's, so it takes the conversation back after a hand-over
             async with aclosing(Journal(config, run).advance([opening])) as stream:
                 async for event in stream:
                     yield event

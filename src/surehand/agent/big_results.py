@@ -7,7 +7,7 @@ from typing import Any
 from ..core.context import Context
 from ..core.messages import Call, Message
 from ..core.tools import Tool
-from ..core.values import as_text, shown
+from ..core.values import as_text, jsonable
 from ..support.errors import ToolError, suggest
 from ..support.excerpt import TRUNCATED, excerpt
 from ..support.records import Record, filtered, ordered, overview, records_of
@@ -23,7 +23,8 @@ def cut_down(call: Call, whole: str, budget: int, question: str) -> str:
     text = excerpt(whole, budget, question)
     if text is whole or call.error is not None or call.name == NAME or budget < _MIN_BUDGET:
         return text
-    records = records_of(shown(call.result))
+    has_own_view = hasattr(call.result, "for_model")  # which a stored result would have lost
+    records = [] if has_own_view else records_of(jsonable(call.result))
     if len(records) < 2:
         return text
     heading = f"{_HANDLE} It has {len(records)} {_about(records, budget // 3)}]\n"
@@ -88,7 +89,7 @@ def reader(budget: int) -> Tool:
         tool = tool or next(iter(handles), "")
         if tool not in handles:
             raise ToolError(f"No result of {tool!r} was cut. {suggest(tool, handles)}")
-        records = filtered(records_of(shown(handles[tool].result)), where or {}, text)
+        records = filtered(records_of(jsonable(handles[tool].result)), where or {}, text)
         if sort_by:
             records = ordered(records, sort_by, descending)
         start = max(skip, 0)

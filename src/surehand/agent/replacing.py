@@ -7,7 +7,6 @@ from typing import Any
 from ..core.run_state import RunState
 from ..support.errors import UsageError
 from .config import AgentConfig
-from .teams import transfer_tool
 from .toolset import Toolset, is_one_source
 
 REPLACEABLE = ("instructions", "tools", "sampling")
@@ -16,6 +15,8 @@ REPLACEABLE = ("instructions", "tools", "sampling")
 def take_replacements(options: dict[str, Any]) -> dict[str, Any]:
     """Take them out of a run's options."""
     taken = {name: options.pop(name, None) for name in REPLACEABLE}
+    if (tools := taken["tools"]) is not None:
+        taken["tools"] = [tools] if is_one_source(tools) else list(tools)
     return {name: value for name, value in taken.items() if value is not None}
 
 
@@ -30,13 +31,11 @@ def with_replacements(agent: AgentConfig, replacements: Mapping[str, Any]) -> Ag
     return replace(agent, **changes)
 
 
-def _toolset(agent: AgentConfig, sources: Any) -> Toolset:
-    """A name means the agent's own tool, if it has one of that name. Hand-overs stay."""
-    sources = [sources] if is_one_source(sources) else list(sources)
+def _toolset(agent: AgentConfig, sources: list[Any]) -> Toolset:
+    """A name means the agent's own tool, if it has one of that name."""
     own = [source for source in sources if isinstance(source, str) and source in agent.toolset.tools]
     others = [source for source in sources if source not in own]
-    transfers = [transfer_tool(member.config) for member in agent.handoffs]
-    return agent.toolset.only(own) | Toolset([*others, *transfers])
+    return agent.toolset.only(own) | Toolset(others)
 
 
 def remember(run: RunState, replacements: Mapping[str, Any]) -> None:

@@ -67,7 +67,8 @@ class Scope:
             state=live.state,
             model=self.model,
             messages=messages,
-            store=self.store,
+            owner=self.run.owner,
+            store=self.store or self.root.store,
         )
 
     @property

@@ -97,6 +97,7 @@ class Toolset:
         """A copy with just these tools, in this order."""
         chosen = copy.copy(self)
         chosen.tools = {name: self.tools[name] for name in names}
+        chosen.toolkits = {name: owner for name, owner in self.toolkits.items() if name in chosen.tools}
         return chosen
 
     def __or__(self, other: "Toolset") -> "Toolset":

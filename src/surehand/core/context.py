@@ -31,4 +31,5 @@ class Context(Generic[Deps]):
     state: dict[Any, Any] = field(default_factory=dict)  # lasts for the conversation, in this process
     model: "Model | None" = None  # the agent's own
     messages: tuple[Message, ...] = ()
+    owner: str = ""  # the name under which the user's runs are kept; it outlasts the process, as `user` may not
     store: Any = None  # the agent's `Store`, if it has one

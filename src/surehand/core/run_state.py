@@ -132,6 +132,7 @@ class RunState:
         messages, agent = self._first
         state = RunState(messages)
         state.id = self.id
+        state.owner = self.owner
         state.agent = agent
         state.live = self.live
         return state
@@ -166,6 +167,7 @@ class RunState:
         child = self.children[call_id]
         child.id = self.id
         child.conversation = self.conversation
+        child.owner = self.owner
         child.live = self.live
         child.private |= self.private
         return child

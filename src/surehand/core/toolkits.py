@@ -56,6 +56,7 @@ class Instance:
 
     def __init__(self, toolkit: object) -> None:
         self.object = copy.copy(toolkit)
+        self._original = toolkit  # instances are kept by its `id`, which no other object must get
         self.worker = Worker()
         self._ready = not hasattr(toolkit, "setup")
         self._lock = asyncio.Lock()

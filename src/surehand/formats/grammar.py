@@ -26,6 +26,7 @@ _RULES = {
 }
 _PARTS = {"allOf", "anyOf", "oneOf", "$ref", "if", "then", "else", "dependentSchemas"}
 _MAX_PARTS = 8  # levels of parts within parts
+_MAX_MERGES = 3
 _MAX_COUNT = 256  # a longer bound makes each mask slow
 _CLOCK = r"([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,6})?)?(Z|[+-]\d\d:\d\d)?"
 # The standard formats demand a time zone, which the model would have to invent.
@@ -45,6 +46,8 @@ def _compiles(rule: str) -> bool:
 
 def _merged(node: Schema, root: Schema, depth: int = 0) -> Schema:
     """An object with all the properties that its parts name. Closing each part by itself would bar the others'."""
+    if len(node.get("allOf", ())) == 1 and "properties" not in node and isinstance(node["allOf"][0], dict):
+        return _merged(node["allOf"][0] | {key: node[key] for key in node if key != "allOf"}, root, depth)
     is_composed = "allOf" in node or ("properties" in node and not node.keys().isdisjoint(_PARTS))
     if not is_composed or depth > _MAX_PARTS:
         return node
@@ -62,7 +65,8 @@ def _merged(node: Schema, root: Schema, depth: int = 0) -> Schema:
         sometimes = [*whole.get("anyOf", ()), *whole.get("oneOf", ()), *whole.get("dependentSchemas", {}).values()]
         properties = _named_by([*sometimes, whole.get("then"), whole.get("else")], root, depth) | properties
     required = [name for part in (node, *always) for name in part.get("required", ())]
-    return merged | {"properties": properties, "required": list(dict.fromkeys(required))}
+    others = {"additionalProperties": part["additionalProperties"] for part in always if "additionalProperties" in part}
+    return others | merged | {"properties": properties, "required": list(dict.fromkeys(required))}
 
 
 def _named_by(parts: Sequence[Any], root: Schema, depth: int) -> dict[str, Schema]:
@@ -76,16 +80,24 @@ def _named_by(parts: Sequence[Any], root: Schema, depth: int) -> dict[str, Schem
 
 def loosened(schema: Schema, keep_rules: bool) -> Schema:
     """The schema with only what a grammar can express, and with its objects closed."""
-    return _loosen(schema, schema, keep_rules)
+    top = _merged(schema, schema)
+    return _loosen(resolve(top, schema) if "$ref" in top else top, schema, keep_rules)
 
 
-def _loosen(node: Schema, root: Schema, keep_rules: bool) -> Schema:
-    node = _merged(node, root)
+def _loosen(node: Schema, root: Schema, keep_rules: bool, merges: int = 0) -> Schema:
+    """`merges` counts the merged objects around it, which may be its own recursion."""
+    if merges > _MAX_MERGES:
+        return {}
+    merged = _merged(node, root)
+    merges += merged is not node and "properties" in merged
+    node = merged
     kept = {key: value for key, value in node.items() if key in _STRUCTURE}
     if kept.get("properties") and "patternProperties" not in node:
         unnamed = [name for name in kept.get("required", ()) if name not in kept["properties"]]
         kept["properties"] = kept["properties"] | {name: {} for name in unnamed}
         kept.setdefault("additionalProperties", False)
+    if "patternProperties" in node:
+        kept.pop("additionalProperties", None)
     if "$ref" in kept and not kept["$ref"].startswith("#"):
         del kept["$ref"]
     rules = {key: value for key, value in node.items() if key in _RULES and keep_rules}
@@ -95,7 +107,7 @@ def _loosen(node: Schema, root: Schema, keep_rules: bool) -> Schema:
         trial = {k: v for k, v in kept.items() if k == "type" or k in _RULES} | {key: value}
         if not (key.endswith(("Length", "Items")) and value > _MAX_COUNT) and _compiles(json_rule(trial)):
             kept[key] = value
-    return map_children(kept, lambda child: _loosen(child, root, keep_rules))
+    return map_children(kept, lambda child: _loosen(child, root, keep_rules, merges))
 
 
 def json_rules(schema: Schema) -> Iterable[str]:

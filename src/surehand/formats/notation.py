@@ -10,7 +10,15 @@ from .grammar import loosened
 
 QUOTES = ("'", '"')  # between these, a backslash escapes
 _ESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
-_BARE_KEY = re.compile(r"(?<=[{,])([^{}\[\],:]+):")
+_TYPE_NAMES: dict[type, tuple[str, ...]] = {
+    str: ("string",),
+    int: ("integer", "number"),
+    float: ("number",),
+    bool: ("boolean",),
+    list: ("array",),
+    dict: ("object",),
+    type(None): ("null",),
+}
 _CONSTANTS = {"true": True, "false": False, "null": None, "True": True, "False": False, "None": None}
 
 
@@ -27,7 +35,9 @@ class Json:
     def read(self, text: str, schema: Schema) -> dict[str, Any]:
         if not self.is_standard:
             parts = text.split(self.quote)
-            parts[0::2] = [_BARE_KEY.sub(lambda key: f"{json.dumps(key[1])}:", part) for part in parts[0::2]]
+            known = "".join(f"{re.escape(key)}|" for key in sorted(_keys_in(schema), key=len, reverse=True))
+            bare_key = re.compile(rf"(?<=[{{,])({known}[^{{}}\[\],:]+):")
+            parts[0::2] = [bare_key.sub(lambda key: f"{json.dumps(key[1])}:", part) for part in parts[0::2]]
             parts[1::2] = map(json.dumps, parts[1::2])
             text = "".join(parts)
         return json.JSONDecoder().raw_decode(text.lstrip())[0]
@@ -83,9 +93,9 @@ class Pairs:
         is_ambiguous = self.text == self.data
         if is_ambiguous and (not types or "string" in types):
             written, _, after = rest.partition(wrapping.after)
-            is_null = written == self.constants[2] and "null" in types
-            may_be_data = is_null or not types or bool(types - {"string", "null"})
-            return (_data_or_text(written) if may_be_data else written), after
+            value = _data_or_text(written)
+            is_data = not isinstance(value, str) and (not types or not types.isdisjoint(_TYPE_NAMES[type(value)]))
+            return (value if is_data else written), after
         if is_ambiguous or wrapping == self.data:
             value, end = _data(rest)
             return value, rest[end:].removeprefix(wrapping.after)
@@ -100,13 +110,22 @@ class Pairs:
 Notation = Json | Pairs
 
 
+def _keys_in(node: Any) -> set[str]:
+    """The names of all properties, at any depth."""
+    if not isinstance(node, dict | list):
+        return set()
+    own = node.get("properties") if isinstance(node, dict) else None
+    children = node.values() if isinstance(node, dict) else node
+    return set(own if isinstance(own, dict) else ()).union(*map(_keys_in, children))
+
+
 def _types(key: str, schema: Schema) -> set[str]:
     """Empty if the schema leaves the type open."""
     node = schema.get("properties", {}).get(key, schema.get("additionalProperties"))
     types = set()
     for option in alternatives(node, schema):
         listed = option.get("enum") or ([option["const"]] if "const" in option else [])
-        types |= {"string" if isinstance(value, str) else "null" if value is None else "data" for value in listed}
+        types |= {_TYPE_NAMES[type(value)][0] for value in listed}
         types |= {option["type"]} if "type" in option else set()
     return types
 

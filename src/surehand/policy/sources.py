@@ -16,10 +16,15 @@ def source_texts(messages: Sequence[Message], value: Any = None) -> Iterator[str
                 yield message.text
             case "assistant" if index < turn_start and _was_accepted(messages[index + 1]):
                 yield message.text
-            case "note" if message.text.startswith(SUMMARY):
+            case "note" if message.text.startswith(SUMMARY) or _is_briefing(messages, index):
                 yield message.text
             case "tool":
                 yield from _of_result(message, value)
+
+
+def _is_briefing(messages: Sequence[Message], index: int) -> bool:
+    """A refusal follows a reply, and never a question."""
+    return index > 0 and messages[index - 1].role == "user"
 
 
 def _was_accepted(following: Message) -> bool:

@@ -136,7 +136,7 @@ class Choices:
             "parameters": tool.parameters,
             "effects": tool.effects,
             "exposure": tool.exposure,
-            "approval": tool.approval is True,
+            "approval": bool(tool.approval),  # a client cannot tell which calls a function would let pass
             "pauses_on_doubt": tool.pauses_on_doubt,
             "lacks": lacking,
             "ready": not lacking,

@@ -65,6 +65,7 @@ class Hub:
             deps=deps,
             files=tuple(files),
             state=self.state(owner),
+            owner=owner,
             store=self._store,
         )
         tool = self._choices.tools[call.name]

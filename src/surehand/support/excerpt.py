@@ -69,6 +69,15 @@ def excerpt(text: str, tokens: int, query: str) -> str:
     """`text` itself if it fits. Otherwise its best parts in their order, under a line that says so."""
     if _fits(text, tokens):
         return text
+    heading, _, rest = text.partition("\n")
+    was_cut_before = text.startswith(TRUNCATED) and _fits(heading, tokens * 2 // 3)
+    if was_cut_before:  # its heading tells of the whole
+        return f"{heading}\n{_best_parts(rest, tokens - estimate_tokens(heading), query)}"
+    heading = f"{TRUNCATED}: it has {len(text):,} characters, and only excerpts follow.]"
+    return f"{heading}\n{_best_parts(text, tokens, query)}"
+
+
+def _best_parts(text: str, tokens: int, query: str) -> str:
     size = max(16, min(_PART, tokens // 2))
     parts = _parts(text[:_SEARCHED], size)
     kept = _choose(parts, tokens, query)
@@ -80,4 +89,4 @@ def excerpt(text: str, tokens: int, query: str) -> str:
     reaches_the_end = len(parts) - 1 in kept and len(text) <= _SEARCHED
     if not reaches_the_end:
         body += " …"
-    return f"{TRUNCATED}: it has {len(text):,} characters, and only excerpts follow.]\n{body}"
+    return body

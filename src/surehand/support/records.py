@@ -14,27 +14,34 @@ from .errors import ToolError, suggest
 Record = dict[str, Any]
 _FEW = 8  # distinct values of a field, up to which each is counted
 _MAX_FIELDS = 20
+_MOST = 0.9  # of a result
 _LONG = 40  # characters of a value that is no category
 _COMPARISON = re.compile(r"\s*(>=|<=|!=|>|<)\s*(.+)")
 _OPERATORS = {">=": operator.ge, "<=": operator.le, "!=": operator.ne, ">": operator.gt, "<": operator.lt}
 
 
 def records_of(data: Any) -> list[Record]:
-    """The items of the longest list in JSON data, or the lines of a text."""
+    """The items that JSON data mostly consists of, or the lines of a text."""
     if isinstance(data, str):
         with suppress(ValueError, RecursionError):
             data = json.loads(data) if data.lstrip().startswith(("[", "{")) else data
     if isinstance(data, str):
         return [{"line": line} for line in data.splitlines() if line.strip()]
-    return [_flat(item) if isinstance(item, dict) else {"value": item} for item in _longest_list(data)]
+    return [_flat(item) if isinstance(item, dict) else {"value": item} for item in _items(data, len(_text(data)))]
 
 
-def _longest_list(data: Any) -> list[Any]:
+def _items(data: Any, size: int) -> list[Any]:
+    """Empty if no one collection is most of the whole, whose `size` is given. Its count would then mislead."""
+    if not isinstance(data, list | dict) or not data:
+        return []
+    largest = max(data.values() if isinstance(data, dict) else data, key=lambda part: len(_text(part)))
+    if len(_text(largest)) > _MOST * size:
+        return _items(largest, size)
     if isinstance(data, list):
-        return data if len(data) != 1 else max(data, _longest_list(data[0]), key=len)
-    if isinstance(data, dict):
-        return max(map(_longest_list, data.values()), key=len, default=[])
-    return []
+        return data
+    if len(data) <= _MAX_FIELDS:
+        return []
+    return [{"key": key} | (item if isinstance(item, dict) else {"value": item}) for key, item in data.items()]
 
 
 def _flat(record: Record) -> Record:
@@ -108,14 +115,27 @@ def _test(wanted: Any) -> Callable[[Any], bool]:
     return holds
 
 
+def _has_words(record: Record, words: Sequence[str]) -> bool:
+    whole = " ".join(map(_text, record.values())).casefold()
+    return all(word in whole for word in words)
+
+
+def _check_comparable(field: str, limit: str, records: Sequence[Record]) -> None:
+    values = [record[field] for record in records if record.get(field) is not None]
+    if values and all(_comparable(value)[0] != _comparable(limit)[0] for value in values):
+        raise ToolError(f"{field} holds values such as {values[0]!r:.60}, which cannot be compared with {limit}.")
+
+
 def filtered(records: Sequence[Record], where: Mapping[str, Any], text: str) -> list[Record]:
     """A value that no record has is an error, or its count would be a confident zero."""
-    kept = [record for record in records if text.casefold() in " ".join(map(_text, record.values())).casefold()]
+    kept = [record for record in records if _has_words(record, text.casefold().split())]
     for field, wanted in where.items():
         _check_field(field, records)
         holds = _test(wanted)
-        is_plain_text = isinstance(wanted, str) and not _COMPARISON.fullmatch(wanted)
-        if is_plain_text and not any(holds(record.get(field)) for record in records):
+        comparison = _COMPARISON.fullmatch(wanted) if isinstance(wanted, str) else None
+        if comparison:
+            _check_comparable(field, comparison[2], records)
+        elif isinstance(wanted, str) and not any(holds(record.get(field)) for record in records):
             values = {_text(record.get(field))[:_LONG] for record in records}
             raise ToolError(f"No record has {field} {wanted!r}. {suggest(wanted, values)}")
         kept = [record for record in kept if holds(record.get(field))]

@@ -32,13 +32,13 @@ def memory(topic: str, fact: str | None, context: Context) -> str:
     facts = _facts(context)
     if fact:
         try:
-            facts.keep(topic, fact, context.user)
+            facts.keep(topic, fact, context.owner)
         except UsageError as error:
             raise ToolError(str(error)) from error
         return "Remembered."
-    if facts.delete(topic, context.user):
+    if facts.delete(topic, context.owner):
         return "Forgotten."
-    topics = [known.topic for known in facts.all(context.user)]
+    topics = [known.topic for known in facts.all(context.owner)]
     raise ToolError(f"Nothing is remembered under {topic!r}. {suggest(topic, topics)}")
 
 
@@ -58,7 +58,7 @@ def recall(context: Context) -> str:
     question = current_turn(context.messages)[0].text
     told = "\n".join(message.text for message in context.messages if message.role == "note")
     latest_told = {line.partition('": ')[0]: line for line in told.splitlines()}
-    lines = [as_text({fact.topic: fact.text}) for fact in _bearing_on(question, _facts(context).all(context.user))]
+    lines = [as_text({fact.topic: fact.text}) for fact in _bearing_on(question, _facts(context).all(context.owner))]
     new = [line for line in lines if line not in latest_told.values()]
     return "\n".join(["Remembered about the user:", *new]) if new else ""
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...core.events import Notice, Thought, Usage
-from ...core.messages import Call, Message
+from ...core.messages import Call, Message, current_turn
 from ...core.model import Item, Reply, Request
 from ...core.tools import Tool
 from ...formats.template import CHATML, SPLIT, Renderer
@@ -117,7 +117,7 @@ class Runner:
         lead = self.engine.vocabulary.encode_after(self.renderer.lead)
         before_reply = prompt[: -len(lead) - _JOINT]
         self.engine.checkpoint("prefix", prefix)
-        if request.messages[-1].role == "user":
+        if all(message.role != "assistant" for message in current_turn(request.messages)):
             self.engine.checkpoint("turn", before_reply)
         elif request.messages[-1].role == "tool":
             self.engine.checkpoint("step", before_reply)
