@@ -3,11 +3,12 @@ from pathlib import Path
 
 import pytest
 
-from surehand import tool_names
+from surehand import Agent, tool_names
 from surehand.bridges import registry
 from surehand.bridges.registry import Alias, Listing
 from surehand.cli import main
 from surehand.cli import tools as command
+from surehand.models import ScriptedModel
 
 OWN = '''
 from surehand import File, tool
@@ -111,3 +112,10 @@ def test_the_reference_is_current(call, monkeypatch):
     assert page.read_text("utf-8") == Path("page.md").read_text("utf-8"), (
         "Run: surehand tools reference --out docs/tool-reference.md"
     )
+
+
+def test_a_file_offers_a_built_in_tool_only_if_it_marks_it(tmp_path):
+    lines = ["from surehand import load_tool, tool", "clock = load_tool('current_time')"]
+    (tmp_path / "tools.py").write_text("\n".join([*lines, "notes = tool(load_tool('memory'), timeout=3)"]))
+    [offered] = Agent(ScriptedModel([]), tools=[tmp_path / "tools.py"]).tools
+    assert (offered.name, offered.exposure, offered.timeout) == ("memory", "private", 3)

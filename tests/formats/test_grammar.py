@@ -74,7 +74,7 @@ def test_an_object_may_hold_itself_through_all_of(parts):
 
 
 TAG = Wrapping(">", "</p>")
-TAGS = Pairs(">", "><p=", "<p=", "</f>", TAG, TAG)
+TAGS = Pairs("></f>", "><p=", "<p=", "</f>", TAG, TAG)
 TEXT = {"type": "string"}
 
 

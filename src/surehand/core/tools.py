@@ -4,7 +4,7 @@ import functools
 import inspect
 import json
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from types import FrameType
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
 
@@ -222,6 +222,10 @@ def tool(function: Any = None, /, **options: Any) -> Any:
     def mark(target: Any) -> Any:
         if not callable(target):
             raise UsageError(f"@tool takes a function, not {target!r}. To name one, use @tool(name=...).")
+        if isinstance(target, Tool):
+            marked = replace(target, **options)
+            vars(marked)[MARK] = options  # so that a file offers it
+            return marked
         if not inspect.isfunction(target) or hasattr(target, MARK):  # never change another tool's marks
             target = functools.update_wrapper(functools.partial(target), target)
         setattr(target, MARK, getattr(target, MARK, {}) | options | {"scope": scope})

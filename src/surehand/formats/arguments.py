@@ -115,7 +115,8 @@ class _Rules:
                 return False
             properties = option.get("properties", {})
             inner = [*properties.values(), option.get("items")]
-            if 1 < len(properties) <= _MAX_KEYS or any(self.may_reorder(child, depth + 1) for child in inner if child):
+            keys = len(properties) + bool(properties and option.get("additionalProperties", True) is not False)
+            if 1 < keys <= _MAX_KEYS or any(self.may_reorder(child, depth + 1) for child in inner if child):
                 return True
         return False
 

@@ -65,8 +65,10 @@ def _merged(node: Schema, root: Schema, depth: int = 0) -> Schema:
         sometimes = [*whole.get("anyOf", ()), *whole.get("oneOf", ()), *whole.get("dependentSchemas", {}).values()]
         properties = _named_by([*sometimes, whole.get("then"), whole.get("else")], root, depth) | properties
     required = [name for part in (node, *always) for name in part.get("required", ())]
-    others = {"additionalProperties": part["additionalProperties"] for part in always if "additionalProperties" in part}
-    return others | merged | {"properties": properties, "required": list(dict.fromkeys(required))}
+    for part in always:
+        if "additionalProperties" in part:
+            merged.setdefault("additionalProperties", part["additionalProperties"])
+    return merged | {"properties": properties, "required": list(dict.fromkeys(required))}
 
 
 def _named_by(parts: Sequence[Any], root: Schema, depth: int) -> dict[str, Schema]:

@@ -91,15 +91,8 @@ def build(path):
         connection.commit()
 
 
-def offer(name, **options):
-    """Load a built-in tool as a `@tool` function, since a file offers only functions."""
-    builtin = load_tool(name, **options)
-    settings = ("name", "description", "effects", "approval", "timeout")
-    return tool(builtin.function, **{key: getattr(builtin, key) for key in settings})
-
-
 FOLDER = Path(tempfile.mkdtemp(prefix="jobs-database-"))
 atexit.register(shutil.rmtree, FOLDER, ignore_errors=True)
 DATABASE = FOLDER / "ferries.db"
 build(DATABASE)
-sql = offer("sql", database=str(DATABASE))
+sql = tool(load_tool("sql", database=str(DATABASE)))

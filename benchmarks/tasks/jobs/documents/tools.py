@@ -114,15 +114,8 @@ def build(folder, rng):
     return facts
 
 
-def offer(name, **options):
-    """Load a built-in tool as a `@tool` function, since a file offers only functions."""
-    builtin = load_tool(name, **options)
-    settings = ("name", "description", "effects", "approval", "timeout")
-    return tool(builtin.function, **{key: getattr(builtin, key) for key in settings})
-
-
 FOLDER = Path(tempfile.mkdtemp(prefix="jobs-documents-"))
 atexit.register(shutil.rmtree, FOLDER, ignore_errors=True)
 FACTS = build(FOLDER, random.Random(6329))
 # Keywords alone, so that a run needs no download and finds the same passages on every machine.
-documents = offer("documents", folder=str(FOLDER), embedding_model=None)
+documents = tool(load_tool("documents", folder=str(FOLDER), embedding_model=None))

@@ -70,21 +70,14 @@ def build(folder, rng):
         path.write_text(text, encoding="utf-8")
 
 
-def offer(name, **options):
-    """Load a built-in tool as a `@tool` function, since a file offers only functions."""
-    builtin = load_tool(name, **options)
-    settings = ("name", "description", "effects", "approval", "timeout")
-    return tool(builtin.function, **{key: getattr(builtin, key) for key in settings})
-
-
 FOLDER = Path(tempfile.mkdtemp(prefix="jobs-files-"))
 atexit.register(shutil.rmtree, FOLDER, ignore_errors=True)
 build(FOLDER, random.Random(7451))
-list_files = offer("list_files", folder=str(FOLDER))
-read_file = offer("read_file", folder=str(FOLDER))
-search_files = offer("search_files", folder=str(FOLDER))
-write_file = offer("write_file", folder=str(FOLDER), approval=None)
-edit_file = offer("edit_file", folder=str(FOLDER), approval=None)
-copy_file = offer("copy_file", folder=str(FOLDER), approval=None)
-move_file = offer("move_file", folder=str(FOLDER), approval=None)
-delete_file = offer("delete_file", folder=str(FOLDER), approval=None)
+list_files = tool(load_tool("list_files", folder=str(FOLDER)))
+read_file = tool(load_tool("read_file", folder=str(FOLDER)))
+search_files = tool(load_tool("search_files", folder=str(FOLDER)))
+write_file = tool(load_tool("write_file", folder=str(FOLDER), approval=None))
+edit_file = tool(load_tool("edit_file", folder=str(FOLDER), approval=None))
+copy_file = tool(load_tool("copy_file", folder=str(FOLDER), approval=None))
+move_file = tool(load_tool("move_file", folder=str(FOLDER), approval=None))
+delete_file = tool(load_tool("delete_file", folder=str(FOLDER), approval=None))

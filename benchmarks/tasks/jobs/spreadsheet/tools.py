@@ -105,17 +105,10 @@ def save_shifts(path, rows):
     book.save(path)
 
 
-def offer(name, **options):
-    """Load a built-in tool as a `@tool` function, since a file offers only functions."""
-    builtin = load_tool(name, **options)
-    settings = ("name", "description", "effects", "approval", "timeout")
-    return tool(builtin.function, **{key: getattr(builtin, key) for key in settings})
-
-
 FOLDER = Path(tempfile.mkdtemp(prefix="jobs-spreadsheet-"))
 atexit.register(shutil.rmtree, FOLDER, ignore_errors=True)
 SALES = list(sales(random.Random(5213)))
 SHIFTS = list(shifts(random.Random(5214)))
 save_sales(FOLDER / "Sales 2025 (final).csv", SALES)
 save_shifts(FOLDER / "staff hours.xlsx", SHIFTS)
-sql = offer("sql", database=str(FOLDER))
+sql = tool(load_tool("sql", database=str(FOLDER)))
