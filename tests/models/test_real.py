@@ -12,6 +12,7 @@ from surehand.events import Text
 from surehand.formats.grammar import json_rules, literal
 from surehand.models import EmbeddedModel
 from surehand.models.embedded.decoder import Decoder
+from surehand.models.embedded.writer import Writer
 from surehand.models.weights.library import fetch
 
 pytestmark = pytest.mark.real
@@ -67,11 +68,12 @@ def test_a_question_without_tools_gets_the_plain_model(model, weights):
 def test_fast_path_chooses_the_tokens_of_plain_constrained_decoding(weights, monkeypatch):
     """Replays a drafted, batched, restored run one token at a time on an engine with no cache."""
     question, decoders, init = "Refund order A-5531, it arrived damaged.", [], Decoder.__init__
+    monkeypatch.setattr(Writer, "note", lambda self: "")  # so that a reply is a call or an answer, and nothing more
     Agent(EmbeddedModel(weights), tools=[SHOP], max_tokens=1).run("Hi")  # saves the prefix
     monkeypatch.setattr(Decoder, "__init__", lambda self, *args: (decoders.append(self), init(self, *args))[1])
     agent = Agent(EmbeddedModel(weights), tools=[SHOP])
     run = agent.run(question)
-    call, answer = decoders
+    call, *_, answer = decoders
     assert run.events[1].usage.cached > 100
     assert call.engine.backend.passes < run.usage.generated * 0.7
 

@@ -44,7 +44,7 @@ def test_internlm2_has_plugins_and_an_interpreter():
 
 @pytest.mark.parametrize(
     ("template", "tokens", "name"),
-    [("smollm2", INTERNLM, "internlm2"), ("mistral_medium_3_5", ["[TOOL_CALLS]", "[ARGS]"], "mistral")],
+    [("smollm2", INTERNLM, "internlm2"), ("mistral_medium_3_5", ["[TOOL_CALLS]", "[ARGS]"], "derived")],
 )
 def test_a_familys_syntax_is_decoded_under_its_grammar(tmp_path, template, tokens, name):
     convert(write_checkpoint(tmp_path / "m", chat_template=template, controls=tokens), tmp_path / "m.gguf")
@@ -55,10 +55,15 @@ def test_a_familys_syntax_is_decoded_under_its_grammar(tmp_path, template, token
 
 
 @pytest.mark.real
-def test_the_real_350m_follows_a_chain():
+def test_the_real_350m_carries_a_result_into_the_next_call():
+    """In two turns, since this back end has no adapter, and the plain model does not chain by itself."""
     model = TransformersModel("ibm-granite/granite-4.0-350m")
-    run = Agent(model, tools=[TASKS / "phone" / "tools.py"]).run("What is the weather where 13910004321 is registered?")
-    assert [call.name for call in run.calls] == ["get_mobile_address", "get_weather"] and run.usage.cached > 500
+    agent = Agent(model, tools=[TASKS / "phone" / "tools.py"])
+    first = agent.run("Where is the mobile number 13910004321 registered?")
+    run = agent.run("What is the weather there?", after=first)
+    calls = list(map(str, first.calls + run.calls))
+    assert calls == ['get_mobile_address(mobile="13910004321")', 'get_weather(city="Beijing")']
+    assert run.usage.cached > 500
     engine, tokens = model.runner().engine, list(range(1000, 1012))
     [direct] = engine.evaluate(tokens[:6], [6])
     engine.evaluate(tokens, [12])

@@ -17,7 +17,7 @@ from surehand.support.errors import ContextOverflow
 
 def weather(city: str, days: int = 1):
     """Weather."""
-    return {"city": city, "notes": [f"line {n} of a long report" for n in range(2000)]}
+    return {"city": city, "report": " ".join(f"Line {n} of a long report." for n in range(2000))}
 
 
 TOOLS = [Tool.from_function(weather).spec]
@@ -72,6 +72,12 @@ def test_an_agent_and_the_gateway_ask_the_model_alike(tmp_path):
     for ours, theirs in zip(own.requests, served.requests, strict=True):
         assert (ours.messages, ours.allowed, ours.max_tokens) == (theirs.messages, theirs.allowed, theirs.max_tokens)
         assert [tool.spec for tool in ours.tools] == [tool.spec for tool in theirs.tools]
+
+
+def test_an_agent_takes_a_requests_sampling_and_limit():
+    with gateway(["Hello."]) as (client, model):
+        client.chat.completions.create(**ASK | {"model": "agent"}, temperature=0.5, max_tokens=20)
+    assert (model.requests[0].sampling, model.requests[0].max_tokens) == ({"temperature": 0.5}, 20)
 
 
 def test_an_agent_is_served_as_a_model():
