@@ -51,6 +51,18 @@ def test_answer_on_stdout_and_trace_on_stderr(command, capsys):
     assert capsys.readouterr() == ("It is 42.\n", '> calculator(expression="6 * 7")\n< 42\n')
 
 
+def test_sources_are_in_the_trace_and_in_the_json(command, capsys, tmp_path):
+    passage = {"file": "boiler.md", "place": "Warranty", "text": "The warranty lasts 7 years."}
+    for flags in ([], ["--json"]):
+        options = command("manuals()", "It lasts 7 years.")
+        code = f"from surehand import tool\n@tool\ndef manuals():\n    return {{'passages': [{passage}]}}\n"
+        (tmp_path / "manuals.py").write_text(code)
+        assert main(["run", "How long?", *flags, *options, "--tools", str(tmp_path / "manuals.py")]) == 0
+        out, err = capsys.readouterr()
+        assert err.endswith("Source: boiler.md, Warranty\n")
+    assert json.loads(out)["sources"] == [passage]
+
+
 @pytest.mark.parametrize(("typed", "code", "calls"), [("y\n", 0, 1), ("\n", 0, 0), ("", 3, 0)])
 def test_terminal_asks_for_approval(command, capsys, monkeypatch, typed, code, calls):
     monkeypatch.setattr(sys, "stdin", io.StringIO(typed))

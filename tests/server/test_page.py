@@ -873,6 +873,29 @@ def test_every_string_has_both_languages():
     )
 
 
+def test_a_source_opens_at_its_passage(visit):
+    @tool(effects="read")
+    def manuals(query: str) -> dict:
+        """Search the manuals."""
+        boiler = {"file": "boiler.md", "place": "Warranty", "text": "The <b>warranty</b> lasts 7 years."}
+        return {"passages": [{"file": "pump.md", "place": "", "text": "Oil it every 3 months."}, boiler]}
+
+    model = ScriptedModel(["Hello.", Call("manuals", {"query": "warranty"}), "It lasts 7 years.", "Gladly."])
+    page = visit(Agent(model, tools=[manuals]))
+    ask(page, "Hi")
+    expect(answer(page)).to_have_text("Hello.")
+    ask(page, "How long is the warranty?")
+    expect(answer(page)).to_have_text("It lasts 7 years.")
+    page.get_by_text("Sources").click()
+    expect(page.locator(".sources details summary")).to_have_text(["boiler.md, Warranty"])
+    page.locator(".sources details summary").click()
+    expect(page.locator(".sources blockquote")).to_have_text("The <b>warranty</b> lasts 7 years.")
+    ask(page, "Thanks")
+    expect(page.locator(".sources")).to_have_count(2)
+    page.get_by_text("Sources").last.click()
+    expect(page.locator(".sources").last).to_contain_text("No passage could be matched")
+
+
 def test_the_operator_sees_why_and_saves_a_case(visit):
     model = ScriptedModel([Call("calculator", {"expression": "6 * 7"}), "It is 42."])
     page = visit(Agent(model, tools=["calculator"], instructions="Be <b>exact</b>."))

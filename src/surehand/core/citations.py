@@ -170,3 +170,9 @@ def supporting(answer: str, messages: Sequence[Message], passages: Sequence[Pass
     prose = NO_CLAIM.sub("", said).strip() or said  # "42." alone numbers no list
     found = [passage for sentence in _SENTENCE_END.split(prose) for passage in evidence.of(sentence)]
     return list(dict.fromkeys(found))
+
+
+def sources_of(state: RunState) -> list[Passage]:
+    if state.outcome == "unable":
+        return []
+    return supporting(state.answer, state.messages, retrieved(state))

@@ -4,12 +4,13 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from ..support.errors import ModelError
-from .citations import Passage, retrieved, supporting
+from .citations import Passage, sources_of
 from .events import Ended, Event, Outcome, Status, Usage
 from .media import File
 from .messages import Call, Message
 from .openai import to_openai
 from .run_state import RunState
+from .values import jsonable
 
 T = TypeVar("T")
 
@@ -95,9 +96,7 @@ class Run:
     @property
     def sources(self) -> list[Passage]:
         """The retrieved passages that have the answer's figures or rare words, each with `file`, `place` and `text`."""
-        if self.outcome == "unable":
-            return []
-        return supporting(self.answer, self.messages, retrieved(self._state))
+        return sources_of(self._state)
 
     @property
     def pending(self) -> list[Call]:
@@ -121,7 +120,7 @@ class Run:
     def to_dict(self) -> dict[str, Any]:
         """The outcome as strictly valid JSON data."""
         self._shown = self._state.pending or self._shown
-        return self._state.to_dict()
+        return self._state.to_dict() | {"sources": jsonable(self.sources)}
 
     def to_openai(self) -> list[dict[str, Any]]:
         """The conversation as OpenAI's chat messages. `after=` takes such a list."""

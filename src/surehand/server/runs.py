@@ -11,9 +11,11 @@ from fastapi.responses import FileResponse, JSONResponse, StreamingResponse
 from fastapi.routing import APIRoute
 from pydantic import BaseModel, ConfigDict, Field
 
+from ..core.citations import sources_of
 from ..core.events import CallFinished, Event, Nested, Said
 from ..core.media import File
 from ..core.run_state import RunState
+from ..core.values import jsonable
 from ..store import Summary
 from ..support.errors import SurehandError
 from ..support.threads import in_thread
@@ -199,6 +201,12 @@ def router(service: Service, files: Files, body_bytes: int) -> APIRouter:
         """Say whether a run is one to learn from."""
         await service.own(request, id)
         await in_thread(partial(service.store.mark, id, body.mark))
+
+    @routes.get("/api/runs/{id}/sources")
+    async def get_sources(request: Request, id: str) -> JSONResponse:
+        """The retrieved passages that the run's answer rests on."""
+        run = await service.load(request, id)
+        return JSONResponse(jsonable(await in_thread(partial(sources_of, run))))
 
     @routes.get("/api/runs/{id}/files/{handle}")
     async def get_run_file(request: Request, id: str, handle: str) -> FileResponse:

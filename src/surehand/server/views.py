@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from ..core.citations import retrieved
 from ..core.events import Event, Said, Usage, for_showing
 from ..core.messages import Message
 from ..core.run_state import INTERRUPTED_CALL, RunState
@@ -78,6 +79,7 @@ def run_view(run: RunState, summary: Summary, running: bool) -> dict[str, Any]:
         "attachments": _files(run.id, [file.record() for file in question.files]),
         "files": _files(run.id, view["files"]),
         "choice": run.setup.get("choice"),
+        "has_passages": bool(retrieved(run)),
     }
 
 
@@ -107,4 +109,5 @@ def damaged_view(summary: Summary) -> dict[str, Any]:
         "answer": "",
         "usage": vars(Usage()),
         "needs_result": False,
+        "has_passages": False,
     }

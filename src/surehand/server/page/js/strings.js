@@ -27,6 +27,8 @@ export const STRINGS = {
   "theme.light": ["Theme: light", "主题：浅色"],
   "theme.dark": ["Theme: dark", "主题：深色"],
 
+  sources: ["Sources", "来源"],
+  noSources: ["No passage could be matched to this answer.", "没有找到与这个回答对应的段落。"],
   why: ["Why?", "查看原因"],
   step: ["Step {}", "第 {} 步"],
   prompt: ["The prompt", "提示词"],

@@ -8,6 +8,7 @@ import { button, el, fill, iconButton, note, words } from "./dom.js";
 import { Failure, problem } from "./failure.js";
 import { attempt } from "./feedback.js";
 import { Question } from "./question.js";
+import { sources } from "./sources.js";
 import { aside, Steps } from "./steps.js";
 import { why } from "./why.js";
 
@@ -69,8 +70,9 @@ export class Turn {
     this.#working.hidden = true;
     this.#steps.halt();
     this.#answer.draw();
-    if (run.status === "paused") this.#ask(run);
-    else fill(this.#ending, this.#outcome(run), this.#actions(run), this.chat.isOperator() && why(run.id));
+    if (run.status === "paused") return this.#ask(run);
+    const cited = run.status === "answered" && run.has_passages && sources(run.id);
+    fill(this.#ending, cited, this.#outcome(run), this.#actions(run), this.chat.isOperator() && why(run.id));
   }
 
   #ask({ pending: [call], needs_result }) {
