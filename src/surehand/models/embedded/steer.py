@@ -67,6 +67,7 @@ class Steer:
     def _calls(self) -> tuple[Call, ...]:
         writer = self._writer
         calls: list[Call] = []
+        unasked: dict[int, tuple[Tool, float]] = {}  # by the call's position, with the chance of its least likely token
         while True:
             start = len(writer.decoder.tokens)
             tool = writer.name(self._request.callable)
@@ -75,19 +76,22 @@ class Steer:
                 break
             if self._checks and self._is_checked(tool):
                 call = replace(call, doubt=self._trained_doubt(self._checks, tool, start))
+            elif self._is_checked(tool):
+                unasked[len(calls)] = tool, writer.certainty(start)
             calls.append(call)
             is_last = len(calls) == MAX_PARALLEL or not self._profile.parallel
             if is_last or not writer.another_call():
                 break
-        if self._checks:
-            return tuple(calls)
-        return tuple(self._with_asked_doubt(call) for call in calls)
+        for position, (tool, certainty) in unasked.items():
+            calls[position] = replace(calls[position], doubt=self._asked_doubt(calls[position], tool, certainty))
+        return tuple(calls)
 
-    def _with_asked_doubt(self, call: Call) -> Call:
+    def _asked_doubt(self, call: Call, tool: Tool, certainty: float) -> float:
         """Asking takes a prompt of its own, so it must wait until all calls are written."""
-        if any(tool.name == call.name and self._is_checked(tool) for tool in self._request.tools):
-            return replace(call, doubt=self._ask(call))
-        return call
+        doubt = self._ask(call)
+        if not tool.effects:  # it may be a look-up, whose values are often unsure and do no harm
+            return doubt
+        return round(1 - (1 - doubt) * certainty, 3)
 
     def _is_checked(self, tool: Tool) -> bool:
         return self._request.checked and tool.effects != "read" and tool.pauses_on_doubt
