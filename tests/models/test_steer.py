@@ -4,15 +4,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from surehand import Call, tool
+from surehand import Call
 from surehand.models.embedded.steer import Steer
 
 
 def doubt_of(effects, certainty, *, asked=None, verdicts=None):
-    @tool(effects=effects)
-    def water(plant: str):
-        """Waters a plant."""
-
+    water = SimpleNamespace(name="water", effects=effects, pauses_on_doubt=True)
     request = SimpleNamespace(output=None, grammar=None, callable=[water], tools=[water], must_call=True, checked=True)
     writer = SimpleNamespace(
         request=request,
