@@ -114,11 +114,11 @@ def test_default_is_qwen_where_the_hub_has_it(fake_hub, checkpoint):
 
 
 def test_refused_default_falls_back_once(fake_hub, checkpoint, caplog):
-    fake_hub.repos["HuggingFaceTB/SmolLM3-3B"] = files_of(checkpoint)
+    fake_hub.repos["ibm-granite/granite-4.0-350m"] = files_of(checkpoint)
     path = fetch(None)
     fake_hub.requests.clear()
     assert (fetch(None), fake_hub.requests) == (path, [])
-    assert caplog.messages == ["The hub refused qwen3-4b, so the default model is smollm3-3b."]
+    assert caplog.messages == ["The hub refused qwen3-4b, so the default model is granite-350m."]
 
 
 def test_cut_download_resumes_now_or_in_the_next_run(fake_hub, own_home):

@@ -21,4 +21,4 @@ PRESETS = {
         ("ibm-granite/granite-4.0-350m-GGUF:Q8_0", "ibm-granite/granite-4.0-350m"), "0.4 GB, the fastest"
     ),
 }
-DEFAULTS = ("qwen3-4b", "smollm3-3b")
+DEFAULTS = ("qwen3-4b", "granite-350m")
