@@ -14,6 +14,7 @@ const SYMBOLS = {
   stopped: "ban",
 };
 const GIST = 200; // characters
+const EMPTY = ["", "[]", "{}"];
 
 export function duration(seconds) {
   return seconds < 0.9995 ? `${Math.max(1, Math.round(seconds * 1000))} ms` : `${seconds.toFixed(1)} s`;
@@ -32,7 +33,8 @@ function sourceBadge(source) {
 /** A result's values without its punctuation, for the card's one line. */
 function gist(value) {
   const flat = isScalar(value) ? [value] : Object.values(value);
-  return flat.slice(0, 20).map((item) => asText(item)).join(", ").slice(0, GIST);
+  const texts = flat.slice(0, 20).map((item) => asText(item));
+  return texts.filter((text) => !EMPTY.includes(text)).join(", ").slice(0, GIST);
 }
 
 export class Card {
