@@ -21,5 +21,5 @@ def mask_numbers(answer: str) -> str:
 
 agent = Agent(tools=["phone_location", load_tool("weather")], on_question=check_numbers, on_answer=mask_numbers)
 
-print("Open http://127.0.0.1:9000 and ask: What is the weather where 13812345678 is registered?")
+print("Open http://127.0.0.1:9000 and ask: What is the weather in the city where 13812345678 is registered?")
 uvicorn.run(create_app(agent), port=9000, log_level="warning")

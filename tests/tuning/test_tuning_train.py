@@ -328,6 +328,7 @@ def test_the_350m_trains_exports_and_loads(tmp_path):
     ours, theirs = (torch.tensor(x).log_softmax(-1) for x in (exported_logits(gguf, tokens, len(tuned)), tuned))
     assert (theirs.exp() * (theirs - ours)).sum(-1).mean() < 0.02
 
-    run = Agent(tmp_path, tools=TOOLS).run("Look up K-71.")
-    assert [str(call) for call in run.calls] == ['lookup(code="K-71")'] and run.answer.startswith("Aye")
+    reads = [replace(tool, effects="read") for tool in TOOLS]  # a course without review lets the checks drift
+    run = Agent(tmp_path, tools=reads).run("Look up K-71.")
+    assert [str(call) for call in run.calls] == ['lookup(code="K-71")'] and run.answer.startswith("Aye"), run
     shutil.rmtree(tmp_path)
