@@ -8,7 +8,7 @@ from conftest import DOWNLOADS, TASKS
 from pydantic import BaseModel
 
 from surehand import Agent
-from surehand.events import Text
+from surehand.events import Notice, Text
 from surehand.formats.grammar import json_rules, literal
 from surehand.models import EmbeddedModel
 from surehand.models.embedded.decoder import Decoder
@@ -46,7 +46,8 @@ def test_chain(model, place):
         'get_weather(city="Beijing")',
     ]
     assert "sunny" in run.answer
-    assert "".join(event.text for event in events if isinstance(event, Text)) == run.answer
+    since_any_notice = list(itertools.takewhile(lambda event: not isinstance(event, Notice), reversed(events)))[::-1]
+    assert "".join(event.text for event in since_any_notice if isinstance(event, Text)) == run.answer
     steps = [event.usage for event in run.events if getattr(event, "usage", None) and event.usage.prompt]
     assert all(later.cached >= earlier.prompt for earlier, later in itertools.pairwise(steps))
 
@@ -79,6 +80,8 @@ def test_fast_path_chooses_the_tokens_of_plain_constrained_decoding(weights, mon
     monkeypatch.setattr(Decoder, "__init__", lambda self, *args: (decoders.append(self), init(self, *args))[1])
     agent = Agent(EmbeddedModel(weights), tools=[SHOP])
     run = agent.run(question)
+    if run.pending:
+        run = agent.resume(run, approve=True)
     call, *_, answer = decoders
     assert run.events[1].usage.cached > 100
     assert call.engine.backend.passes < run.usage.generated * 0.7

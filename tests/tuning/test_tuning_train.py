@@ -30,7 +30,7 @@ from surehand.tuning.packs import Lesson, Pack
 from surehand.tuning.rows import Row, to_dict, write_lines
 from surehand.tuning.ship import export
 from surehand.tuning.specific import course
-from surehand.tuning.tokens import Encoder
+from surehand.tuning.tokens import Encoder, pack
 from surehand.tuning.train import Recipe, read_training, train
 from surehand.tuning.written import FOLDER, read_worlds, shipped_worlds
 
@@ -319,16 +319,17 @@ def test_the_350m_trains_exports_and_loads(tmp_path):
     assert losses[-1] < losses[0] / 2
 
     call, answer = encoder.lessons(rows[0])
+    [undated], _ = pack(encoder, rows, 600)
+    assert len(packs[0].tokens) > len(undated.tokens)
     tokens, model = (answer.prompt + answer.reply)[:-1], peft_model(checkpoint, tmp_path)
     tuned = last_logits(model, tokens, len(answer.reply))
     network = Network(checkpoint, torch.device("cpu"), 16, None, torch.float32)
     network.model.load_state_dict({k: torch.tensor(v) for k, v in lora.read_peft(tmp_path / "adapter").items()}, False)
     with torch.no_grad():
-        np.testing.assert_allclose(network.logits(packs[0])[len(call.reply) :], tuned, atol=0.01)
+        np.testing.assert_allclose(network.logits(undated)[len(call.reply) :], tuned, atol=0.01)
     ours, theirs = (torch.tensor(x).log_softmax(-1) for x in (exported_logits(gguf, tokens, len(tuned)), tuned))
     assert (theirs.exp() * (theirs - ours)).sum(-1).mean() < 0.02
 
-    reads = [replace(tool, effects="read") for tool in TOOLS]  # a course without review lets the checks drift
-    run = Agent(tmp_path, tools=reads).run("Look up K-71.")
+    run = Agent(tmp_path, tools=TOOLS).run("Look up K-71.")
     assert [str(call) for call in run.calls] == ['lookup(code="K-71")'] and run.answer.startswith("Aye"), run
     shutil.rmtree(tmp_path)

@@ -126,9 +126,9 @@ def _among_strangers(world: World, worlds: Sequence[World], chance: random.Rando
     return [tool for group in groups for tool in group]
 
 
-def _some_day(world: World, chance: random.Random) -> datetime.date | None:
-    """A date for a world that names none, unless one of its own dates could contradict that."""
-    text = str([(message.text, message.calls) for row in world.rows if not row.today for message in row.messages])
+def some_day(rows: Sequence[Row], chance: random.Random) -> datetime.date | None:
+    """A date for rows that name none, unless one of their own dates could contradict that."""
+    text = str([(message.text, message.calls) for row in rows if not row.today for message in row.messages])
     if re.search(r"20[23]\d", text):
         return None
     return datetime.date(2025, 1, 1) + datetime.timedelta(chance.randrange(1500))
@@ -149,7 +149,7 @@ def _pack(encoder: Encoder, world: World, worlds: Sequence[World], count: int, c
     native = chance.random() < NATIVE
     crowded = not native and chance.random() < CROWDED
     tools = _among_strangers(world, worlds, chance) if crowded else chance.sample(world.tools, len(world.tools))
-    day = _some_day(world, chance)
+    day = some_day(world.rows, chance)
     pack = Pack()
     for row in chance.sample(world.rows, min(count, len(world.rows))):
         instructed = row.messages[0].role == "system"  # its date would be read for this row alone
