@@ -12,9 +12,10 @@ from ..support.words import is_chinese, terms
 from .messages import Message, current_turn, finished_calls
 from .run_state import RunState
 
-_TOKEN = re.compile(rf"{FIGURE.pattern}|[\u4e00-\u9fff]+|[^\W\d_\u4e00-\u9fff]+")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|[。\n]|(?<=[\u4e00-\u9fff])[!?]")
-_WRAPPED = re.compile(r"(?<=[\u4e00-\u9fff])\n(?=[\u4e00-\u9fff])")  # a line may end inside a Chinese word
+# Patterns with Chinese ranges are slow to compile, so that waits for their first use.
+_TOKEN = rf"{FIGURE.pattern}|[\u4e00-\u9fff]+|[^\W\d_\u4e00-\u9fff]+"
+_SENTENCE_END = r"(?<=[.!?])\s+|[。\n]|(?<=[\u4e00-\u9fff])[!?]"
+_WRAPPED = r"(?<=[\u4e00-\u9fff])\n(?=[\u4e00-\u9fff])"  # a line may end inside a Chinese word
 _RARE_LETTERS = 4  # the commonest words of a language are its shortest
 _PHRASE = 3  # words in a row, or overlapping pairs of Chinese characters
 _NEW_SHARE = 0.5  # of the rare words that a sentence adds to the question
@@ -64,7 +65,7 @@ def retrieved(state: RunState) -> list[Passage]:
 
 def names_in(sentence: str) -> list[str]:
     """Its capitalised words after the first. Where all words are capitalised, that tells nothing."""
-    words = [word for word in _TOKEN.findall(sentence) if not word[0].isdigit()]
+    words = [word for word in re.findall(_TOKEN, sentence) if not word[0].isdigit()]
     if all(word[0].isupper() for word in words):
         return []
     return [word for word in words[1:] if word[0].isupper() and len(word) > 1]
@@ -72,7 +73,7 @@ def names_in(sentence: str) -> list[str]:
 
 def _terms(text: str) -> Iterator[tuple[Term, bool]]:
     """Its figures, stems and pairs of Chinese characters in their order, each with whether it may be rare."""
-    for token in _TOKEN.findall(_WRAPPED.sub("", unicodedata.normalize("NFKC", text))):
+    for token in re.findall(_TOKEN, re.sub(_WRAPPED, "", unicodedata.normalize("NFKC", text))):
         if FIGURE.fullmatch(token):
             yield number(token), True
         elif is_chinese(token):
@@ -168,7 +169,7 @@ def supporting(answer: str, messages: Sequence[Message], passages: Sequence[Pass
     evidence = _Evidence(cited_first, current_turn(messages)[0].text)
     said = unicodedata.normalize("NFKC", _without_citations(answer, passages))
     prose = NO_CLAIM.sub("", said).strip() or said  # "42." alone numbers no list
-    found = [passage for sentence in _SENTENCE_END.split(prose) for passage in evidence.of(sentence)]
+    found = [passage for sentence in re.split(_SENTENCE_END, prose) for passage in evidence.of(sentence)]
     return list(dict.fromkeys(found))
 
 
