@@ -90,7 +90,7 @@ class Trace:
                 self.ended = event
                 if answer and self._out and not self._live:
                     print(answer, file=self._out, flush=True)
-                for passage in event.run.sources if event.run else ():
+                for passage in event.run.sources:
                     say(f"Source: {passage.source}")
                 if status not in ("answered", "paused"):
                     say(f"{status}: {reason}", "31", 2000)
