@@ -19,22 +19,19 @@ transformers: Any = require("transformers", "tune")
 
 _BLOCK = 128  # tokens that attend together
 _LARGE = 1900  # tokens of a pack from which layers are computed twice, so that memory stays bounded
+_ZERO = 128  # the byte that stands for 0 in a quantised input
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # of glibc's mallopt
 
 
-# Torch has no public name for what these four functions use.
+# Torch has no public name for what these three functions use.
 
 
 def _cpu_has_bfloat16() -> bool:
     return torch.cpu._is_avx512_bf16_supported()  # noqa: SLF001
 
 
-def _cpu_has_int8() -> bool:
+def _cpu_has_vnni() -> bool:
     return torch.cpu._is_vnni_supported()  # noqa: SLF001
-
-
-def _int8_product(left: Any, right: Any) -> Any:
-    return torch._int_mm(left, right)  # noqa: SLF001
 
 
 def _allow_compilations(count: int) -> None:
@@ -72,14 +69,14 @@ class _Fused:
 
 
 @_Fused
-def _to_int8(x: Any, factors: Any) -> tuple[Any, Any]:
+def _to_bytes(x: Any, factors: Any) -> tuple[Any, Any]:
     x = x.float() * factors
     step = x.abs().amax(-1, keepdim=True).clamp_min(1e-30) / 127
-    return (x / step).round().to(torch.int8), step
+    return ((x / step).round() + _ZERO).to(torch.uint8), step
 
 
 @_Fused
-def _from_int32(product: Any, step: Any, factors: Any, dtype: Any) -> Any:
+def _rescaled(product: Any, step: Any, factors: Any, dtype: Any) -> Any:
     return (product * step * factors).to(dtype)
 
 
@@ -92,6 +89,22 @@ def _rms_norm(x: Any, weight: Any, epsilon: Any) -> Any:
 @_Fused
 def _losses(logits: Any, targets: Any) -> Any:
     return torch.nn.functional.cross_entropy(logits.float(), targets, reduction="none")
+
+
+class _Int8Matrix:
+    """Multiplies by `outward[:, None] * integers * inward`, with the input rounded to 8 bits."""
+
+    def __init__(self, integers: Any, inward: Any, outward: Any) -> None:
+        self._packed = torch.ops.onednn.qlinear_prepack(integers.contiguous(), None)
+        self._inward, self._outward = inward, outward
+        self._scales, self._zeros = torch.ones(len(integers)), torch.zeros(len(integers), dtype=torch.long)
+
+    def __call__(self, x: Any) -> Any:
+        small, step = _to_bytes(x.contiguous().data, self._inward)
+        product = torch.ops.onednn.qlinear_pointwise(
+            small, 1.0, _ZERO, self._packed, self._scales, self._zeros, None, 1.0, 0, torch.float32, "none", [], ""
+        )
+        return _rescaled(product, step, self._outward, x.dtype)
 
 
 class _Product(torch.autograd.Function):  # type: ignore[misc]
@@ -121,6 +134,8 @@ class Linear(torch.nn.Module):  # type: ignore[misc]
         self.matrix, self.bias = base.weight.data, base.bias
         self.rank = rank
         self.quantise_next = False
+        self._forth: _Int8Matrix | None = None
+        self._back: _Int8Matrix | None = None
         if rank:
             outputs, inputs = self.matrix.shape
             start = torch.randn(rank, inputs) / math.sqrt(3 * inputs)
@@ -132,25 +147,22 @@ class Linear(torch.nn.Module):  # type: ignore[misc]
         weight = self.matrix.float()
         sizes = x[1:].float().abs().amax(0)  # the first token is far larger than any other
         sizes = sizes.clamp_min(sizes.median())
-        self.inward = (weight.abs().amax(0).clamp_min(1e-5) / sizes).sqrt()
-        weight /= self.inward
-        self.outward = weight.abs().amax(1).clamp_min(1e-30) / 127
-        self.matrix = (weight / self.outward[:, None]).round_().to(torch.int8)
-        self.quantise_next = False
+        inward = (weight.abs().amax(0).clamp_min(1e-5) / sizes).sqrt()
+        weight /= inward
+        largest = 127 if _cpu_has_vnni() else 63  # AVX2 adds two products in 16 bits
+        outward = weight.abs().amax(1).clamp_min(1e-30) / largest
+        integers = (weight / outward[:, None]).round_().to(torch.int8)
+        self._forth = _Int8Matrix(integers, inward, outward)
+        self._back = _Int8Matrix(integers.T, outward, inward) if self.rank else None
+        self.matrix, self.quantise_next = None, False
 
     def frozen(self, x: Any) -> Any:
         if self.quantise_next:
             self._quantise(x)
-        if self.matrix.dtype != torch.int8:
-            return x @ self.matrix.T
-        small, step = _to_int8(x.data, self.inward)
-        return _from_int32(_int8_product(small, self.matrix.T), step, self.outward, x.dtype)
+        return self._forth(x) if self._forth else x @ self.matrix.T
 
     def transposed(self, gradient: Any) -> Any:
-        if self.matrix.dtype != torch.int8:
-            return gradient @ self.matrix
-        small, step = _to_int8(gradient.contiguous().data, self.outward)
-        return _from_int32(_int8_product(small, self.matrix), step, self.inward, gradient.dtype)
+        return self._back(gradient) if self._back else gradient @ self.matrix
 
     def forward(self, x: Any) -> Any:
         flat = x.flatten(0, -2)
@@ -228,7 +240,7 @@ class Network(torch.nn.Module):  # type: ignore[misc]
         return {name: weight for name, weight in self.model.named_parameters() if weight.requires_grad}
 
     def speed_up(self, sample: Pack) -> None:
-        """For a long training on a CPU. Products of 8-bit integers are twice as fast as those of bfloat16."""
+        """For a long training on a CPU. Products of 8-bit integers are twice as fast as those of floats."""
         if self._device.type != "cpu":
             return
         if platform.libc_ver()[0] == "glibc":  # or page faults take a third of the time
@@ -236,7 +248,7 @@ class Network(torch.nn.Module):  # type: ignore[misc]
             ctypes.CDLL(None).mallopt(_M_TRIM_THRESHOLD, -1)
         _Fused.enabled = bool(shutil.which("g++"))
         _allow_compilations(64)  # each layout of a tensor takes one
-        if _Fused.enabled and _cpu_has_int8():
+        if _Fused.enabled and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512"):
             for part in self.modules():
                 if isinstance(part, Linear):
                     part.quantise_next = True
