@@ -206,4 +206,6 @@ def test_keywords_find_the_nearest_lines(note):
         "note.txt:1: Lunch is on Friday.",
     ]
     assert search("周五 会议").splitlines()[1:] == ["note.txt:3: 会议在周五举行"]
-    assert search("*.lunch") == "No file matches '*.lunch'. Try a single word."
+    assert search("*.lunch") == "No file matches '*.lunch'."
+    assert search("E9917") == "No file matches 'E9917'."
+    assert search("quartz zebra vortex") == "No file matches 'quartz zebra vortex'. Try a single word."

@@ -35,11 +35,18 @@ def _near(name: str, content: str, words: list[str]) -> Iterator[tuple[int, str]
             yield sum(map(len, held)), _hit(name, number, line, held[0]) if number else name
 
 
+def _keywords(wanted: str) -> list[str]:
+    """The longest first. A pattern has none, and a lone letter, as in `B999`, is in nearly every line."""
+    if "*" in wanted:
+        return []
+    words = sorted(word for word in terms(wanted) if len(word) > 1 or not word.isascii())
+    return sorted(words, key=len, reverse=True)[:20]
+
+
 def search(files: Iterable[tuple[str, str]], text: str) -> str:
     """`files` are names with their content. A model often writes keywords, where no line has them as a phrase."""
     wanted = text.strip().casefold()
-    is_pattern = "*" in wanted
-    words = [] if is_pattern else sorted(sorted(terms(wanted)), key=len, reverse=True)[:20]
+    words = _keywords(wanted)
     hits: list[str] = []
     near: list[tuple[int, str]] = []
     ending = []
@@ -56,4 +63,5 @@ def search(files: Iterable[tuple[str, str]], text: str) -> str:
     if near:
         heading = f"No file matches {text!r} exactly. These have some of its words:"
         return "\n".join([heading, *(line for _, line in near), *ending])
-    return "\n".join([f"No file matches {text!r}. Try a single word.", *ending])
+    hint = " Try a single word." if len(words) > 2 else ""  # one of two would have been a near match
+    return "\n".join([f"No file matches {text!r}.{hint}", *ending])
