@@ -22,7 +22,7 @@ NATIVE = 0.04  # the share of worlds in the template's own format
 CROWDED = 0.08  # and of those whose tools stand among 20 to 60
 # How often a mistake is taught, of the steps at which it could be made.
 _MISTAKES = {"written": 1.0, "value": 0.35, "unasked": 0.07, "guessed": 0.15, "repeat": 0.08}
-_MISFIRES = 0.4
+_MISFIRES = 0.15  # at 0.4, the 350M wandered among look-ups
 _READ_CHECKS, _DONE_CHECKS, _EARLY_CLAIMS, _MADE_UP_FIGURES, _REFUSALS = 0.3, 0.5, 0.25, 0.03, 0.03
 _CONFIRM = {False: "Shall I go ahead with {} ({})?", True: "要执行 {}（{}）吗？"}
 _DECLINED = {False: "I did not do that, since you declined it.", True: "你拒绝了这个操作，所以我没有执行。"}

@@ -16,7 +16,7 @@ from .rows import Row
 
 CONTEXT = 8192
 # Weights in the loss. A decision is one token among many that are easy, or that could as well be others.
-_DECISION, _PROSE = 3.0, 0.3
+_CALL_VERDICT, _DECISION, _ANSWER_VERDICT, _PROSE = 5.0, 3.0, 2.0, 0.3
 
 
 class Encoder:
@@ -59,11 +59,13 @@ class Encoder:
     def call_check(self, prompt: list[int], calls: Sequence[Call], verdict: str, note: str = "") -> Lesson:
         """The check that follows the last of `calls`."""
         written = self._note(note) + self._written(Message("assistant", "", tuple(calls)))
-        return Lesson(prompt + written + self._checks.call.question, [self._checks.call.token(verdict)], [_DECISION])
+        check = self._checks.call
+        return Lesson(prompt + written + check.question, [check.token(verdict)], [_CALL_VERDICT])
 
     def answer_check(self, prompt: list[int], answer: str, verdict: str, note: str = "") -> Lesson:
         written = self._note(note) + self._written(Message("assistant", answer))
-        return Lesson(prompt + written + self._checks.answer.question, [self._checks.answer.token(verdict)], [1.5])
+        check = self._checks.answer
+        return Lesson(prompt + written + check.question, [check.token(verdict)], [_ANSWER_VERDICT])
 
     def lessons(self, row: Row, native: bool = False) -> Iterator[Lesson]:
         for index, message in enumerate(row.messages):

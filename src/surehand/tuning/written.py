@@ -33,11 +33,25 @@ class World:
     rows: tuple[Row, ...]
 
 
+def _late(function: Callable[..., Any]) -> Tool:
+    return Tool.from_function(function, is_late=True)
+
+
 def _tools(source: str) -> tuple[Tool, ...]:
-    names = {"__name__": __name__, "TypedDict": typing_extensions.TypedDict, "write": tool(effects="write"), **_TYPES}
+    marks = {"write": tool(effects="write"), "late": _late}
+    names = {"__name__": __name__, "TypedDict": typing_extensions.TypedDict, **marks, **_TYPES}
     exec(source, names)  # a world is a source file, trusted as a file of tools is
-    found = [Tool.from_function(names[name]) for name in re.findall(r"(?m)^def (\w+)", source)]
+    defined = [names[name] for name in re.findall(r"(?m)^def (\w+)", source)]
+    found = [each if isinstance(each, Tool) else Tool.from_function(each) for each in defined]
     return tuple(replace(each, effects=each.effects or "read") for each in found)
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True
 
 
 def _call(text: str, number: int) -> Call:
@@ -67,7 +81,7 @@ class _Conversation:
     def add(self, letter: str, text: str) -> None:
         if self._waiting and letter not in "CWR":
             raise ValueError(f"a call has no result before {text[:60]!r}")
-        prose = text if text.startswith(("{", "[")) else text.replace("\\n", "\n")
+        prose = text if _is_json(text) else text.replace("\\n", "\n")
         match letter:
             case "D":
                 self._today = datetime.date.fromisoformat(text)
@@ -75,6 +89,8 @@ class _Conversation:
                 self._messages.append(Message("system", prose))
             case "U":
                 self._messages.append(Message("user", prose))
+            case "K":
+                self._messages.append(Message("note", prose))
             case "T":
                 self._label = replace(self._label, note=text)
             case "X":
@@ -111,7 +127,7 @@ class _Conversation:
 def _row(text: str, tools: tuple[Tool, ...], today: datetime.date | None) -> Row:
     conversation = _Conversation(tools, today)
     for line in filter(str.strip, text.splitlines()):
-        if not re.match("[DSUTCWRAQNXY]:", line):
+        if not re.match("[DSUKTCWRAQNXY]:", line):
             raise ValueError(f"the line {line[:60]!r} has no known letter")
         conversation.add(line[0], line[2:].strip())
     return conversation.row()
