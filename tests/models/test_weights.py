@@ -2,7 +2,6 @@ import errno
 import hashlib
 import re
 import shutil
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,7 +10,6 @@ from tiny import reference_logits, write_checkpoint
 from surehand import Agent, ModelError, UsageError
 from surehand.cli import main
 from surehand.models import EmbeddedModel
-from surehand.models.embedded.machine import cpu_quota
 from surehand.models.weights import convert as converting
 from surehand.models.weights.library import fetch
 from surehand.support.http import retries
@@ -249,10 +247,3 @@ def test_unsupported_family_is_refused_before_its_weights(fake_hub):
 def test_bad_model_names(name, words):
     with pytest.raises(UsageError, match=words):
         Agent(name)
-
-
-def test_container_quota(tmp_path: Path):
-    (tmp_path / "cpu.max").write_text("max 100000\n")
-    assert cpu_quota(tmp_path) == float("inf")
-    (tmp_path / "cpu.max").write_text("250000 100000\n")
-    assert cpu_quota(tmp_path) == 2.5

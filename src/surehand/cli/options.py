@@ -35,7 +35,7 @@ def add_agent_flags(parser: argparse.ArgumentParser) -> None:
     add("--max-tokens", type=int, help="tokens generated in one turn")
     add("--temperature", type=float, help="default: 0")
     add("--context", type=int, help="tokens of context (default: 8192, or the server's)")
-    add("--threads", type=int, help="CPU threads of the embedded model (default: the usable physical cores)")
+    add("--threads", type=int, help="CPU threads of the embedded model (default: the physical cores that are free)")
     add("--thinking", type=int, metavar="TOKENS", help="how much the embedded model may think a step (default: 0)")
     add(
         "--adapter",

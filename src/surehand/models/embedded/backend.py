@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from ...support.errors import ModelError
 from ...support.threads import Stopped, checkpoint, stopping
 from . import llama
-from .machine import prefer_huge_pages
+from .machine import FreeCores, default_threads, prefer_huge_pages, release_mapped
 from .vocabulary import LlamaVocabulary, Vocabulary
 
 Logits = NDArray[np.float32]
@@ -91,25 +91,33 @@ class _Batch:
 
 class Backend:
     def __init__(
-        self, path: Path, context: int, threads: int, gpu_layers: int, slots: int = 1, adapter: Path | None = None
+        self,
+        path: Path,
+        context: int,
+        threads: int | None,
+        gpu_layers: int,
+        slots: int = 1,
+        adapter: Path | None = None,
     ) -> None:
+        """Without a number of `threads`, it follows the cores that are free."""
         self.path = path
         self.adapter = adapter
         self.passes = 0
         self.tokens_read = 0
+        self._free_cores = None if threads else FreeCores(default_threads())
         self._lib = lib = llama.library()
         self._busy = threading.Lock()
         atexit.register(self._busy.acquire, timeout=5)  # llama.cpp must be idle when the process ends
 
         on_gpu = bool(gpu_layers) and lib.llama_supports_gpu_offload()
-        model = self._load_model(gpu_layers, on_gpu)
+        model = self._load_model(gpu_layers)
         self.context: int = min(context, lib.llama_model_n_ctx_train(model))
         self.chunk = 512 if on_gpu else 128
         self.outputs = MAX_OUTPUTS * min(slots, SHARED)
         self.template = (lib.llama_model_chat_template(model, None) or b"").decode(errors="replace")
         self.can_rewind = not (lib.llama_model_is_hybrid(model) or lib.llama_model_is_recurrent(model))
 
-        params = self._context_params(threads, slots, on_gpu)
+        params = self._context_params(threads or default_threads(), slots, on_gpu)
         self.settings = (on_gpu, params.flash_attn_type)  # what the layout of a saved cache depends on
         with ThreadPoolExecutor(1) as pool:  # each of these takes about a second
             context_made = pool.submit(lib.llama_init_from_model, model, params)
@@ -125,12 +133,10 @@ class Backend:
         self._lora = self._load_adapter(adapter, model) if adapter else None
         self._adapted = False
 
-    def _load_model(self, gpu_layers: int, on_gpu: bool) -> int:
+    def _load_model(self, gpu_layers: int) -> int:
         params = self._lib.llama_model_default_params()
         params.n_gpu_layers = gpu_layers
         params.progress_callback = _on_loading
-        if not on_gpu:
-            params.load_mode = 0  # weights are repacked for the CPU, so a mapped file would be held twice
         llama.recent_errors.clear()
         with self._busy:
             model = self._lib.llama_model_load_from_file(os.fsencode(self.path), params)
@@ -139,6 +145,7 @@ class Backend:
             raise ModelError(
                 f"Cannot load {self.path}: it is damaged or unsupported ({_cause()}). Delete it and fetch it again."
             )
+        release_mapped(self.path)
         return model
 
     def _context_params(self, threads: int, slots: int, on_gpu: bool) -> Any:
@@ -199,6 +206,9 @@ class Backend:
         may_abort = interruptible and batch.size > _SHORT_PASS
         abort = c.cast(_ABORT, c.c_void_p) if may_abort else None
         self._lib.llama_set_abort_callback(self._handle, abort, None)
+        if self._free_cores:
+            threads = self._free_cores.count()
+            self._lib.llama_set_n_threads(self._handle, threads, threads)
         with self._busy:
             status = self._lib.llama_decode(self._handle, batch.struct)
         if status == _NO_ROOM:

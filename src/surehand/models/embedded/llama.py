@@ -93,6 +93,7 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {  # result, then arguments
     "llama_free": (None, P),
     "llama_decode": (I32, P, Batch),
     "llama_get_logits_ith": (c.POINTER(c.c_float), P, I32),
+    "llama_set_n_threads": (None, P, I32, I32),
     "llama_set_abort_callback": (None, P, P, P),
     "llama_get_memory": (P, P),
     "llama_memory_seq_rm": (BOOL, P, I32, I32, I32),

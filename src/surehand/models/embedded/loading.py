@@ -6,7 +6,6 @@ from ..weights.adapters import Choice, Training, training_of
 from ..weights.library import fetch
 from .backend import Backend
 from .engine import Batcher
-from .machine import default_threads
 from .options import Options
 from .runner import Runner
 from .torch_backend import TorchBackend
@@ -24,7 +23,7 @@ def load_gguf(
 ) -> list[Runner]:
     path = fetch(name)
     training = training_of(path, adapter)
-    backend = Backend(path, context, threads or default_threads(), gpu_layers, slots, training.adapter)
+    backend = Backend(path, context, threads, gpu_layers, slots, training.adapter)
     return [Runner(engine, training, options) for engine in Batcher(backend).open(slots)]
 
 
