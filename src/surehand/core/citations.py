@@ -16,6 +16,7 @@ from .run_state import RunState
 _TOKEN = rf"{FIGURE.pattern}|[\u4e00-\u9fff]+|[^\W\d_\u4e00-\u9fff]+"
 _SENTENCE_END = r"(?<=[.!?])\s+|[。\n]|(?<=[\u4e00-\u9fff])[!?]"
 _WRAPPED = r"(?<=[\u4e00-\u9fff])\n(?=[\u4e00-\u9fff])"  # a line may end inside a Chinese word
+_RECENT = 200  # messages; a page asks for each run of a conversation, so a look at all of them would be quadratic
 _RARE_LETTERS = 4  # the commonest words of a language are its shortest
 _PHRASE = 3  # words in a row, or overlapping pairs of Chinese characters
 _NEW_SHARE = 0.5  # of the rare words that a sentence adds to the question
@@ -55,8 +56,8 @@ def _passages_in(result: Any) -> Iterator[Passage]:
 
 
 def retrieved(state: RunState) -> list[Passage]:
-    """Those in the conversation's results, the latest call's first, and then those of its child runs."""
-    calls = reversed(finished_calls(state.messages))
+    """Those in the conversation's recent results, the latest call's first, and then those of its child runs."""
+    calls = reversed(finished_calls(state.messages[-_RECENT:]))
     found = [passage for call in calls for passage in _passages_in(call.result)]
     for child in state.children.values():
         found += retrieved(child)
