@@ -126,9 +126,31 @@ def call_latency(model, template):
         )
     run = runs["Surehand, wheel"]
     print(
-        f"Peak memory: {run['peak']:.0f} MB; model file {run['file']:.0f} MB, "
-        f"KV cache {run['kv']:.0f} MB, the rest {run['peak'] - run['file'] - run['kv']:.0f} MB"
+        f"Memory in use: {run['memory']:.0f} MB; model file {run['file']:.0f} MB, "
+        f"KV cache {run['kv']:.0f} MB, the rest {run['memory'] - run['file'] - run['kv']:.0f} MB"
     )
+
+
+def first_question(model):
+    for name, adapter in (("the template's tool list", "none"), ("the adapter's tool list", "auto")):
+        seconds, tokens = probe("first", model, adapter, SUREHAND_ENGINE="wheel")
+        print(f"A first question among 20 new tools, with {name}: {seconds:.1f} s, {tokens} tokens")
+
+
+def beside_a_busy_program(model):
+    def warm(threads):
+        asked = probe("calls", model, 5, threads, SUREHAND_ENGINE="wheel")["asked"]
+        return statistics.mean(seconds for seconds, _ in asked[1:])
+
+    idle = warm(0)
+    print(f"Idle machine: {idle:.2f} s from a question to its call")
+    with subprocess.Popen([sys.executable, "-c", "while True: pass"]) as busy:
+        try:
+            for name, threads in (("by default", 0), ("with a thread on each core", default_threads())):
+                seconds = warm(threads)
+                print(f"Beside a busy program, {name}: {seconds:.2f} s ({seconds / idle:.1f}x)")
+        finally:
+            busy.kill()
 
 
 def overhead():
@@ -145,20 +167,26 @@ def main():
     parser.add_argument("--model", default="smollm3-3b")
     parser.add_argument("--template", help="a chat template for llama-server, if the model's own hides tools from it")
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--only", choices=["overhead", "engine", "calls"])
+    parser.add_argument("--only", choices=["overhead", "engine", "calls", "first", "busy"])
     args = parser.parse_args()
     sys.stdout.reconfigure(line_buffering=True)
     if args.only in (None, "overhead"):
         overhead()
-    if args.only != "overhead":
-        model = fetch(args.model)
-        if not (native_folder() / "llama-server").exists():
-            build_engine(["llama-bench", "llama-server"])
-        print(f"{args.model}, {default_threads()} threads")
-        if args.only in (None, "engine"):
-            engine_speed(model, args.rounds)
-        if args.only in (None, "calls"):
-            call_latency(model, args.template)
+    if args.only == "overhead":
+        return
+    model = fetch(args.model)
+    if args.only in (None, "engine", "calls") and not (native_folder() / "llama-server").exists():
+        build_engine(["llama-bench", "llama-server"])
+    print(f"{args.model}, {default_threads()} threads")
+    measures = {
+        "engine": lambda: engine_speed(model, args.rounds),
+        "calls": lambda: call_latency(model, args.template),
+        "first": lambda: first_question(model),
+        "busy": lambda: beside_a_busy_program(model),
+    }
+    for name, measure in measures.items():
+        if args.only in (None, name):
+            measure()
 
 
 if __name__ == "__main__":

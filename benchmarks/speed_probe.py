@@ -33,21 +33,27 @@ _TOOLS = {
         {"text": "The text.", "language": "The language to translate into."},
     ),
 }
-TOOLS = [
-    Tool.from_schema(
-        {
-            "name": name,
-            "description": description,
-            "parameters": {
-                "properties": {key: {"type": "string", "description": text} for key, text in keys.items()},
-                "required": list(keys),
-            },
-        },
-        lambda **arguments: "ok",
-        effects="read",
-    )
-    for name, (description, keys) in _TOOLS.items()
-]
+_MORE_TOOLS = {
+    "get_time": ("Get the local time in a city.", {"city": "The city's name."}),
+    "track_parcel": ("Find out where a parcel is.", {"tracking_number": "The carrier's number."}),
+    "find_recipe": ("Find a recipe.", {"dish": "What to cook.", "diet": "A diet that it must suit."}),
+    "define_word": ("Look a word up in the dictionary.", {"word": "The word."}),
+    "list_events": ("List the calendar's events of a day.", {"day": "The day, as YYYY-MM-DD."}),
+    "search_mail": ("Search the mailbox.", {"query": "Words of the subject or the text."}),
+    "get_balance": ("Get an account's balance.", {"account": "The account's name."}),
+    "find_train": ("Find the next train.", {"origin": "The station to leave from.", "destination": "Where to go."}),
+    "get_score": ("Get a team's latest result.", {"team": "The team's name."}),
+    "find_song": ("Search the music library.", {"title": "The song's title.", "artist": "Who performs it."}),
+}
+
+
+def _tool(name, description, keys):
+    properties = {key: {"type": "string", "description": text} for key, text in keys.items()}
+    schema = {"name": name, "description": description, "parameters": {"properties": properties, "required": [*keys]}}
+    return Tool.from_schema(schema, lambda **arguments: "ok", effects="read")
+
+
+TOOLS = [_tool(name, *about) for name, about in _TOOLS.items()]
 QUESTIONS = [
     "What is the forecast for Lisbon?",
     "How is NVDA trading?",
@@ -75,22 +81,31 @@ def engine(path):
     return PROMPT / (read - started), DECODE / (time.perf_counter() - read)
 
 
-def calls(path, count):
+def _ask(agent, question):
+    """Seconds until the question's first call starts, and that call's tool."""
+    started = time.perf_counter()
+    calls = [(time.perf_counter() - started, e.call.name) for e in agent.stream(question) if isinstance(e, CallStarted)]
+    return calls[0] if calls else (0, None)
+
+
+def first(path, adapter):
+    """A first question, with 20 tools that the loaded model has never read."""
+    model = EmbeddedModel(path, cache_bytes=0, adapter=None if adapter == "none" else adapter)
+    model.runner()
+    tools = [*TOOLS, *(_tool(name, *about) for name, about in _MORE_TOOLS.items())]
+    seconds, _ = _ask(Agent(model, tools=tools, max_steps=1), QUESTIONS[0])
+    return seconds, model.runner().engine.backend.tokens_read
+
+
+def calls(path, count, threads=0):
     """Seconds from each question until its call starts. Loading counts from the start of the process."""
     import psutil
 
-    agent = Agent(path, tools=TOOLS, max_steps=1)
+    agent = Agent(EmbeddedModel(path, threads=int(threads) or None), tools=TOOLS, max_steps=1)
     runner = agent.model.runner()
-    load, asked = time.time() - psutil.Process().create_time(), []
-    for question in QUESTIONS[: int(count)]:
-        started = time.perf_counter()
-        events = [
-            (time.perf_counter() - started, e.call.name) for e in agent.stream(question) if isinstance(e, CallStarted)
-        ]
-        asked.append(events[0] if events else (0, None))
-    import resource
-
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    load = time.time() - psutil.Process().create_time()
+    asked = [_ask(agent, question) for question in QUESTIONS[: int(count)]]
+    memory = psutil.Process().memory_info().rss
     state = Path(f"{path}.{os.getpid()}.kv")
     runner.engine.save(state)
     kv = state.stat().st_size / len(runner.engine.cached) * runner.engine.context
@@ -98,7 +113,7 @@ def calls(path, count):
     return {
         "load": load,
         "asked": asked,
-        "peak": peak / 1e6,
+        "memory": memory / 1e6,
         "file": os.path.getsize(path) / 1e6,
         "kv": kv / 1e6,
     }
@@ -120,4 +135,4 @@ def steps():
 
 
 if __name__ == "__main__":
-    print(json.dumps({"engine": engine, "calls": calls, "steps": steps}[sys.argv[1]](*sys.argv[2:])))
+    print(json.dumps({"engine": engine, "first": first, "calls": calls, "steps": steps}[sys.argv[1]](*sys.argv[2:])))

@@ -25,13 +25,14 @@ from surehand.models import EmbeddedModel
 from surehand.models.embedded import prefixes
 from surehand.models.embedded.llama import library_path, native_folder
 from surehand.models.embedded.machine import default_threads
+from surehand.models.weights.adapters import training_of
 from surehand.models.weights.library import fetch
 from surehand.support.errors import ModelError, UsageError
 from surehand.support.threads import wait
 
-VIA = " via gateway"
+VIA, ADAPTED = " via gateway", " with our adapter"
 NAMES = [*PEERS, "surehand"]
-ROWS = [*(name + via for name in PEERS for via in ("", VIA)), "surehand"]
+ROWS = [*(name + via for name in PEERS for via in ("", ADAPTED, VIA)), "surehand"]
 
 
 class CappedModel(EmbeddedModel):
@@ -69,9 +70,13 @@ def stamp(path: Path) -> tuple[str, int]:
     return str(path.resolve()), path.stat().st_size
 
 
+def digest(*files: Path) -> str:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
 def own_source() -> str:
-    source = [file.read_bytes() for file in sorted(Path(surehand.__file__).parent.rglob("*.py"))]
-    return hashlib.sha256(repr((source, stamp(library_path()))).encode()).hexdigest()
+    package = Path(surehand.__file__).parent
+    return digest(*sorted(package.rglob("*.py")), *sorted(package.rglob("*.gguf"))) + repr(stamp(library_path()))
 
 
 def compare(args: argparse.Namespace) -> None:
@@ -93,8 +98,11 @@ def compare(args: argparse.Namespace) -> None:
     note.write_text(str(gguf.resolve()), "utf-8")
 
     results = {}
+    lora = training_of(gguf, "auto").adapter if args.adapted else None
+    if args.adapted and not lora:
+        raise UsageError(f"No adapter ships for {args.model}. Leave --adapted out.")
     if peers := {name: PEERS[name] for name in args.peers if name in PEERS}:
-        start = functools.partial(serve, args.server, gguf, args.template, args.threads)
+        start = functools.partial(serve, args.server, gguf, args.template, args.threads, lora)
         if args.gateway:
             start = functools.partial(gateway, gguf, args.threads)
         else:
@@ -105,7 +113,8 @@ def compare(args: argparse.Namespace) -> None:
     for name, peer in peers.items():
         served = own_source() if args.gateway else stamp(args.server)
         depends = repr((peer, peer.source(), served, args.template and args.template.read_bytes()))
-        name += VIA * args.gateway
+        depends += digest(lora) if lora else ""
+        name += VIA * args.gateway + ADAPTED * args.adapted
         with start() as server:  # a new one for each peer, so that none inherits a prefix cache
             adapter = Adapter(peer, server, args.out / name, args.timeout)
             attempts = {t.id: functools.partial(adapter.attempt, tools[t.id], cases[t.id]) for t in tasks}
@@ -149,7 +158,9 @@ def main() -> None:
     add("--peers", default=",".join(NAMES), help="default: %(default)s; '' only prints stored results")
     add("--sample", type=int, metavar="N", help="run only N cases, spread evenly")
     add("--server", type=Path, default=native_folder() / "llama-server", metavar="PATH")
-    add("--gateway", action="store_true", help="the peers talk to `surehand serve` in place of llama-server")
+    served = parser.add_mutually_exclusive_group().add_argument
+    served("--gateway", action="store_true", help="the peers talk to `surehand serve` in place of llama-server")
+    served("--adapted", action="store_true", help="llama-server applies Surehand's adapter for the peers")
     add("--template", type=Path, metavar="FILE", help="a chat template for the server, in place of the GGUF's")
     add("--timeout", type=float, default=60, metavar="SECONDS", help="for each case (default: 60)")
     add("--threads", type=int, default=default_threads(), metavar="N")

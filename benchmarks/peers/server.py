@@ -34,9 +34,10 @@ class Server:
 
 
 @contextmanager
-def serve(binary: Path, gguf: Path, template: Path | None, threads: int) -> Iterator[Server]:
+def serve(binary: Path, gguf: Path, template: Path | None, threads: int, lora: Path | None = None) -> Iterator[Server]:
     flags = ["--offline", "--no-webui", "-c", CONTEXT, "-t", threads, "-n", MAX_TOKENS, "--temp", 0]
     flags += ["--reasoning", "off", *(["--chat-template-file", template] if template else [])]
+    flags += ["--lora", lora] if lora else []
     with servers.llama_server(gguf, *flags, program=binary.absolute()) as url:
         yield Server(url, has_slots=True)
 
