@@ -197,8 +197,8 @@ def test_eight_bit_products_give_nearly_the_same_gradient(tiny):
 def test_a_large_pack_is_recomputed_to_the_same_gradient(tiny, monkeypatch):
     pack, gradients = Pack(), []
     pack.add(Lesson(list(range(40)), list(range(50, 70)), [1.0] * 20))
-    for large in (1000, 10):
-        monkeypatch.setattr("surehand.tuning.network._LARGE", large)
+    for kept in (1e9, 0):
+        monkeypatch.setattr("surehand.tuning.network._KEPT", kept)
         torch.manual_seed(0)
         network = Network(tiny, torch.device("cpu"), 4, 1, torch.float32)
         network(pack).mean().backward()

@@ -18,7 +18,8 @@ torch: Any = require("torch", "tune")
 transformers: Any = require("transformers", "tune")
 
 _BLOCK = 128  # tokens that attend together
-_LARGE = 1900  # tokens of a pack from which layers are computed twice, so that memory stays bounded
+_KEPT = 5e9  # bytes of activations that wait for the backward pass; the layers beyond that are computed twice
+_KEYS = 700  # that a token attends to, on average
 _ZERO = 128  # the byte that stands for 0 in a quantised input
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # of glibc's mallopt
 
@@ -206,8 +207,14 @@ def _attend(_: Any, query: Any, key: Any, value: Any, __: Any, scaling: float, b
     return torch.cat(parts)[None], None
 
 
-def _sparing_memory(forward: Any, hidden: Any, *arguments: Any, **options: Any) -> Any:
-    if hidden.shape[1] <= _LARGE:
+def _activations(config: Any) -> int:
+    """Roughly how many numbers a layer keeps of each token."""
+    return 10 * config.hidden_size + 4 * config.intermediate_size + _KEYS * config.num_attention_heads
+
+
+def _sparing_memory(forward: Any, token_bytes: int, hidden: Any, *arguments: Any, **options: Any) -> Any:
+    """`token_bytes` is what this layer and those above it keep of each token."""
+    if hidden.shape[1] * token_bytes <= _KEPT:
         return forward(hidden, *arguments, **options)
     return torch.utils.checkpoint.checkpoint(forward, hidden, *arguments, use_reentrant=False, **options)
 
@@ -227,7 +234,8 @@ class Network(torch.nn.Module):  # type: ignore[misc]
         for number, layer in enumerate(stack):
             learns = layers is None or number >= len(stack) - layers
             if learns:
-                layer.forward = functools.partial(_sparing_memory, layer.forward)
+                token_bytes = (len(stack) - number) * _activations(self.model.config) * self._dtype.itemsize
+                layer.forward = functools.partial(_sparing_memory, layer.forward, token_bytes)
             for name, part in list(layer.named_modules()):
                 if type(part) is torch.nn.Linear:
                     layer.set_submodule(name, Linear(part, rank if learns else 0))

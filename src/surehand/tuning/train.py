@@ -20,7 +20,6 @@ from .progress import counter
 from .rows import write_text
 
 SAVE_SECONDS = 30  # between checkpoints
-TRIM = 8  # steps between returns of memory to the system
 LONG = 50  # steps from which it pays to compile and quantise
 log = logging.getLogger("surehand")
 
@@ -115,8 +114,7 @@ def train(
             with explain_disk_errors(folder), atomic(saved) as scratch:
                 torch.save(state | {"fingerprint": fingerprint}, scratch)
             last_save = time.monotonic()
-        if step % TRIM == 0:
-            network.return_memory()
+        network.return_memory()
         bar.set_postfix(loss=losses[-1], refresh=False)
         bar.update()
     bar.close()
