@@ -6,8 +6,10 @@ import json
 import re
 import shutil
 import socket
+import sqlite3
 import threading
 import wave
+from contextlib import closing
 from dataclasses import replace
 from datetime import date
 from decimal import Decimal
@@ -21,7 +23,7 @@ from playwright.sync_api import expect, sync_playwright
 from pydantic import BaseModel, Field
 from serving import obey, until
 
-from surehand import Agent, Audio, Call, Image, ModelError, ToolError, tool
+from surehand import Agent, Audio, Call, Image, ModelError, ToolError, load_tool, tool
 from surehand.models import ScriptedModel
 from surehand.server import Limits, Offer, create_app
 from surehand.store import Store
@@ -814,6 +816,23 @@ def test_formulas_and_names_show_as_written_code_in_colour_and_rows_as_a_table(v
     expect(page.locator(".hljs-keyword")).to_have_text("return")
     expect(page.locator(".call th")).to_have_text(["item", "left", "price"])
     expect(page.locator(".call td")).to_have_text([MARKUP, "0", "", "茶", "", "2.5"])
+
+
+def test_a_querys_rows_show_as_a_table_and_as_a_chart(visit, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "farm.db")) as database, database:
+        database.execute("CREATE TABLE yields (crop TEXT, gain INTEGER)")
+        database.executemany("INSERT INTO yields VALUES (?, ?)", [(MARKUP, 30), ("茶", -10)])
+    sql = load_tool("sql", database=tmp_path / "farm.db")
+    page = visit(Agent(ScriptedModel([Call("sql", {"query": "SELECT * FROM yields"}), "Done."]), tools=[sql]))
+    ask(page, "Show me.")
+    expect(answer(page)).to_have_text("Done.")
+    page.locator(".call summary").first.click()
+    expect(page.locator(".call td")).to_have_text([MARKUP, "30", "茶", "-10"])
+    page.get_by_text("Chart").click()
+    expect(page.locator(".bars span")).to_have_text([MARKUP, "30", "茶", "-10"])
+    gain, loss = (bar.bounding_box() for bar in page.locator(".bars .bar").all())
+    assert gain["width"] == pytest.approx(3 * loss["width"], abs=1)
+    assert gain["x"] == pytest.approx(loss["x"] + loss["width"], abs=1)
 
 
 def test_errors_are_in_the_pages_language(visit):

@@ -1,11 +1,13 @@
 // What a tool returned: as a table if it is one, or else as text.
 
+import { chart } from "./chart.js";
 import { codeBlock, copyableBlock } from "./copy.js";
 import { el, words } from "./dom.js";
 import { asText, isRecord, isScalar } from "./json.js";
 
 const MOST_ROWS = 200;
 const MOST_COLUMNS = 30;
+const QUERY_KEYS = ["query", "columns", "rows", "more", "total", "note", "doubtful"];
 
 function fromRecords(records) {
   const columns = [...new Set(records.flatMap(Object.keys))];
@@ -18,20 +20,22 @@ function fromRecords(records) {
 function tableOf(result) {
   const table = Array.isArray(result) && result.every(isRecord) ? fromRecords(result) : result;
   if (!isRecord(table)) return null;
-  const { columns, rows, more, ...rest } = table;
-  if (!Array.isArray(columns) || !Array.isArray(rows) || Object.keys(rest).length) return null;
+  const { columns, rows, more, note } = table;
+  const hasOtherData = Object.keys(table).some((key) => !QUERY_KEYS.includes(key));
+  if (!Array.isArray(columns) || !Array.isArray(rows) || hasOtherData) return null;
   const isRow = (row) => Array.isArray(row) && row.length === columns.length && row.every(isScalar);
-  return columns.length && rows.every(isRow) ? { columns, rows, more } : null;
+  return columns.length && rows.every(isRow) ? { columns, rows, more, note } : null;
 }
 
-function draw({ columns, rows, more }) {
+function draw({ columns, rows, more, note }) {
   const line = (tag, cells) => el("tr", {}, cells.map((cell) => el(tag, { dir: "auto" }, asText(cell))));
   const shown = rows.slice(0, MOST_ROWS);
   const head = el("thead", {}, line("th", columns));
   const body = el("tbody", {}, shown.map((row) => line("td", row)));
   const isPart = more || shown.length < rows.length;
   const hint = isPart && el("p.hint", {}, words("firstRows", shown.length));
-  return [el("div.table", { tabIndex: 0 }, el("table", {}, head, body)), hint];
+  const table = el("div.table", { tabIndex: 0 }, el("table", {}, head, body));
+  return [table, hint, note && el("p.hint", {}, asText(note)), chart(columns, shown)];
 }
 
 export function resultBlock({ result, error }) {

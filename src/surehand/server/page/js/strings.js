@@ -89,6 +89,7 @@ export const STRINGS = {
   "source.edited": ["edited by you", "经你修改"],
   "source.result": ["from {}", "来自 {} 的结果"],
   result: ["Result", "结果"],
+  chart: ["Chart", "图表"],
   firstRows: ["Only the first {} rows are shown.", "只显示前 {} 行。"],
   error: ["Error", "错误"],
   needsApproval: ["{} runs only if you approve.", "{} 需要你批准后才会运行。"],
