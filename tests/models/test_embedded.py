@@ -245,6 +245,13 @@ def test_a_demanded_tool_is_shown_whatever_the_shortlist(gguf, monkeypatch):
     assert [call.name for call in reply.calls] == ["report_150"]
 
 
+def test_only_a_catalogue_that_does_not_fit_gets_a_search(gguf):
+    tools = tuple(Tool(f"report_{i}", f"Summarise ledger {i}.", {"properties": {}}) for i in range(200))
+    runner = load(gguf())
+    assert runner.tool_search(tools).name == "find_tools"
+    assert runner.tool_search(tools[:2]) is None
+
+
 def test_an_answer_never_starts_as_a_second_note(gguf, monkeypatch):
     runner = load(gguf())
     mark, evaluate = runner.engine.vocabulary.encode_after(NOTE)[0], runner.engine.evaluate

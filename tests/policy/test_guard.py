@@ -12,7 +12,7 @@ from surehand.events import CallFinished, Notice, Text
 from surehand.formats.chat import spec_text
 from surehand.models import Reply, ScriptedModel
 from surehand.policy import guard
-from surehand.policy.shortlist import shortlist
+from surehand.policy.shortlist import search_tool, shortlist
 
 TODAY = datetime.date(2031, 5, 4)
 ANYTHING = Tool("look", "Beds are named like BED-000.", {"type": "object", "properties": {}})
@@ -176,3 +176,20 @@ def test_a_shortlist_only_ever_appends():
     assert height in first[1] and len(first[1]) < 20 and water not in first[2]
     assert later[1] == first[1] and later[0][:3] == tuple(messages) and water in later[2]
     assert shortlist(messages, [water], 2000, spec_text) == (tuple(messages), (water,), (water,))
+
+
+def test_a_model_that_sees_only_a_shortlist_can_search_for_the_rest():
+    class Shortlisted(ScriptedModel):
+        def tool_search(self, tools):
+            return search_tool(tools)
+
+    others = [Tool(f"report_{i}", f"Summarise ledger number {i}.", {"properties": {}}) for i in range(200)]
+    water = replace(ANYTHING, name="irrigate", description="Waters a bed.")
+    model = Shortlisted([Call("find_tools", {"task": "water a bed"}), "Found it."])
+    run = Agent(model, tools=[*others, water]).run("The roses look thirsty.")
+    before, after = (shortlist(request.messages, request.tools, 2000, spec_text) for request in model.requests)
+    assert "irrigate" in run.calls[0].result
+    assert before[1][-1].name == "find_tools"
+    assert "irrigate" not in [tool.name for tool in before[2]]
+    assert "irrigate" in [tool.name for tool in after[2]]
+    assert after[1] == before[1]

@@ -7,6 +7,7 @@ from ..core.context import Context
 from ..core.messages import Message, files_of
 from ..core.model import Model
 from ..core.run_state import RunState
+from ..core.tools import Tool
 from ..core.values import clean
 from ..store import Store
 from ..support.errors import UsageError
@@ -34,6 +35,8 @@ class Scope:
 
     async def prepare(self) -> None:
         await self.model.load()
+        if search := self.model.tool_search(self.agent.tools):
+            self._offer(search)
         self.instructions = clean(await self._ask_instructions())
 
     async def _ask_instructions(self) -> str:
@@ -51,9 +54,14 @@ class Scope:
 
     def offer_reader(self, messages: tuple[Message, ...]) -> None:
         """Once a result has been cut, the agent also has the tool that reads all of it."""
+        if big_results.handles_in(messages):
+            self._offer(big_results.reader(self.result_budget))
+
+    def _offer(self, tool: Tool) -> None:
+        """One of the user's own with that name stays."""
         toolset = self.agent.toolset
-        if big_results.NAME not in toolset.tools and big_results.handles_in(messages):
-            self.agent = replace(self.agent, toolset=toolset | Toolset([big_results.reader(self.result_budget)]))
+        if tool.name not in toolset.tools:
+            self.agent = replace(self.agent, toolset=toolset | Toolset([tool]))
 
     def context(self, call_id: str = "") -> Context:
         live = self.run.live

@@ -67,6 +67,10 @@ class Model(ABC):
     def generate(self, request: Request) -> AsyncIterator[Item]:
         """Yield pieces of the reply's text as they come, then one `Reply`."""
 
+    def tool_search(self, tools: tuple[Tool, ...]) -> Tool | None:
+        """A loaded model that is shown only some of `tools` gives the tool with which it finds the others."""
+        return None
+
     async def prompt_for(self, request: Request) -> str:
         """What the model reads for a request, as nearly as this process knows it."""
         tools = [f"tool: {json.dumps(tool.spec['function'], ensure_ascii=False)}" for tool in request.tools]

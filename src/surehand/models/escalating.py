@@ -7,6 +7,7 @@ from typing import Any
 
 from ..core.events import Notice, Usage
 from ..core.model import Item, Model, Reply, Request
+from ..core.tools import Tool
 
 SURE = 0.7
 
@@ -20,6 +21,9 @@ class EscalatingModel(Model):
         await self._small.load()
         await self._large.load()
         self.context = min(self._small.context, self._large.context)
+
+    def tool_search(self, tools: tuple[Tool, ...]) -> Tool | None:
+        return self._small.tool_search(tools) or self._large.tool_search(tools)
 
     async def prompt_for(self, request: Request) -> str:
         return await self._small.prompt_for(request)

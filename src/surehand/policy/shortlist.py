@@ -11,6 +11,7 @@ from .ranking import Ranking
 
 FIRST, LATER = 12, 3  # with this many tools, no further group is taken: for the first question, and for later ones
 RIVAL = 0.5  # of the best score, for another group or tool to be shown too
+SEARCH = "find_tools"
 MISSES = 2  # failed calls that each bring another group
 
 Describe = Callable[[Tool], str]
@@ -43,10 +44,30 @@ def _nearest(text: str, tools: Sequence[Tool], count: int, likeness: Likeness | 
     return [*(tool for group in groups for tool in group), *nearest]
 
 
+def _matching(text: str, tools: Sequence[Tool], count: int, likeness: Likeness | None) -> list[Tool]:
+    return list(dict.fromkeys([*_best(text, tools, count), *_nearest(text, tools, count, likeness)]))
+
+
+def search_tool(tools: Sequence[Tool], likeness: Likeness | None = None) -> Tool:
+    """The tools that its result names are shown from then on."""
+
+    def find_tools(task: str) -> list[str]:
+        """Find another tool, only if none of these can do the task."""
+        return [tool.name for tool in _matching(task, tools, LATER, likeness)]
+
+    return Tool.from_function(find_tools, effects="read", is_late=True)
+
+
+def fits(tools: Sequence[Tool], budget: int, describe: Describe) -> bool:
+    return sum(_cost(tool, describe) for tool in tools if not tool.is_late) <= budget
+
+
 def _after_result(turn: Sequence[Message], tools: Sequence[Tool], shown: Sequence[Tool]) -> list[Tool]:
-    """The rest of the called tool's group or, while all calls have failed, the next best group."""
+    """What a search found, the rest of the called tool's group or, while all calls have failed, the next group."""
     ranking = _ranking(tuple(tools))
     calls = [message.calls[0] for message in turn if message.role == "tool"]
+    if calls[-1].name == SEARCH:
+        return [tool for tool in tools if f'"{tool.name}"' in turn[-1].text]
     if calls[-1].error is None:
         own = (group for group in ranking.groups if any(tool.name == calls[-1].name for tool in group))
         return list(next(own, ()))
@@ -69,27 +90,28 @@ def shortlist(
     """
     late = [tool for tool in tools if tool.is_late]
     listed = [tool for tool in tools if not tool.is_late]
-    fits = sum(_cost(tool, describe) for tool in listed) <= budget
-    if fits and not late:
+    is_whole = fits(tools, budget, describe)
+    if is_whole and not late:
         return tuple(messages), tuple(tools), tuple(tools)
 
     def chosen_for(text: str, count: int) -> list[Tool]:
-        if fits:
+        if is_whole:
             return listed
-        chosen = dict.fromkeys([*_best(text, listed, count), *_nearest(text, listed, count, likeness)])
+        chosen = _matching(text, listed, count, likeness)
         costs = accumulate(_cost(tool, describe) for tool in chosen)
         return [tool for tool, cost in zip(chosen, costs, strict=True) if cost <= budget]
 
     first = next(i for i, message in enumerate(messages) if message.role != "system")
     result = list(messages[: first + 1])
     head = chosen_for(" ".join(message.text for message in result), FIRST) or listed[:FIRST]
+    head = [*head, *(tool for tool in late if tool.name == SEARCH)]
     shown = list(head)
     new: list[Tool] = []
     for message, following in zip(messages[first + 1 :], [*messages[first + 2 :], None], strict=False):
         result.append(message)
         wanted = chosen_for(message.text, LATER) if message.role == "user" else []
         if message.role == "tool":
-            wanted = [] if fits else _after_result(current_turn(result), listed, shown)
+            wanted = [] if is_whole else _after_result(current_turn(result), listed, shown)
             wanted += [tool for tool in late if tool.name in message.text]
         new += [tool for tool in wanted if tool not in shown + new]
         if new and not (following and following.role == "tool"):

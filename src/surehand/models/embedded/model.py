@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from ...core.messages import Message
 from ...core.model import Item, Model, Request
+from ...core.tools import Tool
 from ...support.errors import UsageError
 from ...support.threads import Worker
 from .options import Options
@@ -119,6 +120,9 @@ class EmbeddedModel(Model):
             slot.messages = messages
             slot.used = time.monotonic()
         return number
+
+    def tool_search(self, tools: tuple[Tool, ...]) -> Tool | None:
+        return self.runner().tool_search(tools)
 
     async def prompt_for(self, request: Request) -> str:
         await self.load()

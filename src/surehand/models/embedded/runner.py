@@ -11,7 +11,7 @@ from ...core.messages import Call, Message, current_turn
 from ...core.model import Item, Reply, Request
 from ...core.tools import Tool
 from ...formats.template import CHATML, SPLIT, Renderer
-from ...policy.shortlist import shortlist
+from ...policy.shortlist import fits, search_tool, shortlist
 from ...support.errors import ContextOverflow
 from ..embedding.likeness import likeness
 from ..weights.adapters import Training
@@ -44,6 +44,7 @@ class Runner:
         self.engine = engine
         self._sampling = Sampling(options.temperature, options.top_p, options.top_k)
         self._random = np.random.default_rng(options.seed)
+        self._tool_budget = engine.context // 2
         self._drafts = options.drafts
         self._thinking = options.thinking
         self._prefixes = Prefixes(engine, options.cache_bytes)
@@ -76,10 +77,13 @@ class Runner:
     def _renderer_for(self, request: Request) -> Renderer:
         return self.renderer if request.tools else self._without_tools
 
+    def tool_search(self, tools: tuple[Tool, ...]) -> Tool | None:
+        return None if fits(tools, self._tool_budget, self.renderer.describe) else search_tool(tools, likeness)
+
     def _shortlist(self, request: Request) -> tuple[Sequence[Message], Sequence[Tool], tuple[Tool, ...]]:
         """The conversation, the tools that head it, and all that it shows."""
         renderer = self._renderer_for(request)
-        budget = self.engine.context // 2
+        budget = self._tool_budget
         messages, listed, shown = shortlist(request.messages, request.tools, budget, renderer.describe, likeness)
         needs_tool = request.must_call and request.callable
         if needs_tool and set(shown).isdisjoint(request.callable):
