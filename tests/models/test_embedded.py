@@ -212,6 +212,17 @@ def test_prefix_is_restored_and_a_damaged_one_replaced(gguf, own_home):
     assert [first_logits()[1] for _ in range(2)] == [0, restored]
 
 
+def test_the_date_is_saved_with_the_prefix_and_replaced_the_next_day(gguf, own_home):
+    def cached_on(day):
+        return writer_for(load(gguf()), today=datetime.date(2031, 5, day))[1]
+
+    first, again, next_day, next_day_again = map(cached_on, (4, 4, 5, 5))
+    assert first == 0
+    assert 1000 < next_day < again - 50
+    assert next_day_again == again
+    assert len(list((own_home / "prefixes").iterdir())) == 1
+
+
 def test_prefixes_stay_within_their_budget(gguf, own_home):
     runner = load(gguf(), cache_bytes=2_500_000)
     for word in "abcd":

@@ -126,9 +126,15 @@ class Renderer:
                 turn["content"] = _LEAD + turn["content"]
         return self._template.render(turns, specs).replace(self._lead + _LEAD, _LEAD).replace(_LEAD, self._lead)
 
+    def opening(
+        self, messages: Sequence[Message], tools: Sequence[Tool], today: datetime.date | None, varying: str = ""
+    ) -> str:
+        """All before the first question, under the fixed instructions alone."""
+        system = [message for message in without_varying(messages, varying)[:1] if message.role == "system"]
+        return self.render([*system, Message("user", "\0")], tools, today).rpartition("\0")[0]
+
     def prefix(self, messages: Sequence[Message], tools: Sequence[Tool], varying: str = "") -> str:
         """The start of the prompt, which depends only on the fixed instructions and the tools."""
-        system = [message for message in without_varying(messages, varying)[:1] if message.role == "system"]
-        text = self.render([*system, Message("user", "\0")], tools).rpartition("\0")[0]
+        text = self.opening(messages, tools, None, varying)
         lines = list(re.finditer(self.profile.volatile, text)) if tools and self.profile.volatile else []
         return text[: lines[-1].start()] if lines else text

@@ -1,6 +1,7 @@
 """Keep the attention cache of the instructions and tools on disk, so that they are read only once.
 
-A file is named `KEY-CRC.kv`. The key covers the weights, the adapter, the engine build and the tokens.
+A file is named `KEY-CRC.kv`. The key covers the weights, the adapter, the engine build and the prefix's tokens.
+The file may go on beyond them, with the date of the day on which it was last used.
 """
 
 import hashlib
@@ -64,13 +65,13 @@ class Prefixes:
     def _load(self, file: Path, prefix: list[int]) -> bool:
         if not file.stem.endswith(_crc(file)):
             return False
-        return self._engine.restore(file) and self._engine.cached == prefix
+        return self._engine.restore(file) and self._engine.cached[: len(prefix)] == prefix
 
-    def store(self, prefix: list[int], cached: int) -> None:
-        """Read `prefix` and save it, unless the engine already held most of it."""
-        if not self._budget or len(prefix) - cached < WORTH:
+    def store(self, prefix: list[int], dated: list[int], cached: int) -> None:
+        """Read `dated`, which starts with `prefix`, and save it, unless the engine already held most of it."""
+        if not self._budget or len(dated) - cached < WORTH:
             return
-        self._engine.evaluate(prefix)
+        self._engine.evaluate(dated)
         try:
             self._save(self._key(prefix))
             self._prune()
@@ -83,6 +84,8 @@ class Prefixes:
         try:
             if not self._engine.save(scratch):
                 raise OSError("the disk is full")
+            for earlier in folder().glob(f"{key}-*.kv"):
+                earlier.unlink(missing_ok=True)
             scratch.replace(folder() / f"{key}-{_crc(scratch)}.kv")
         finally:
             scratch.unlink(missing_ok=True)

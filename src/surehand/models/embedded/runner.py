@@ -110,11 +110,19 @@ class Runner:
         unread = len(prefix) - cached
         if unread > _SLOW:
             yield Notice(f"Reading {unread} tokens of tools and instructions.")
-        self._prefixes.store(prefix, cached)
+        self._prefixes.store(prefix, self._dated(request, listed, prefix, prompt), cached)
         if not self.engine.can_rewind:
             self._leave_checkpoints(request, prefix, prompt)
         kind = DerivedWriter if renderer.profile.is_derived else Writer
         return kind(self._decoder(request, prompt, cached), request, renderer.profile)
+
+    def _dated(self, request: Request, listed: Sequence[Tool], prefix: list[int], prompt: list[int]) -> list[int]:
+        """The prefix with today's date, which would take seconds to read at each start of a program."""
+        if not (self.engine.can_rewind and listed):
+            return prefix
+        opening = self.renderer.opening(request.messages, listed, request.today, request.varying)
+        size = common_prefix(self.engine.vocabulary.encode_prompt(opening), prompt[:-1])
+        return prompt[: max(size, len(prefix))]
 
     def _leave_checkpoints(self, request: Request, prefix: list[int], prompt: list[int]) -> None:
         """Where a later prompt may part from this one: after the tools, at the turn's first reply, and at this one."""
