@@ -239,7 +239,8 @@ def test_a_general_adapter_is_applied_as_it_was_trained(tmp_path, world, kind):
     assert np.abs(exported_logits(gguf, tokens, 5, adapter=adapter) - tuned).max() < 0.1
     assert np.abs(exported_logits(gguf, tokens, 5) - tuned).max() > 1
     for name, values in lora.read_gguf(adapter, checkpoint).items():
-        np.testing.assert_allclose(values, lora.read_peft(out / "adapter")[name], rtol=0.01)
+        trained = lora.read_peft(out / "adapter")[name]
+        np.testing.assert_allclose(values, trained, atol=np.abs(trained).max() / 200)  # half a step of 8 bits
 
 
 def test_an_adapter_follows_its_weights_and_serves_only_requests_with_tools(tiny, tmp_path, world, monkeypatch):

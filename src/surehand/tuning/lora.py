@@ -17,7 +17,9 @@ from ..support.extras import require
 from ..support.files import atomic, explain_disk_errors
 
 SCALE = 2  # LoRA's alpha over its rank
-_STORED = gguf.GGMLQuantizationType.BF16  # with float16, llama.cpp would overflow on a model's largest activations
+_BLOCK = 32  # llama.cpp multiplies shorter rows one number at a time, so a rank is filled up with zeros
+_STORED = gguf.GGMLQuantizationType.Q8_0
+_UNEVEN = gguf.GGMLQuantizationType.BF16  # for rows that are no whole blocks; float16 would overflow on activations
 _PEFT = "base_model.model."
 _ATTENTION = {f"self_attn.{a}_proj": (f"attn_{b}",) for a, b in zip("qkvo", ("q", "k", "v", "output"), strict=True)}
 _SPLIT = {f"mlp.{part}_proj": (f"ffn_{part}",) for part in ("gate", "up", "down")}
@@ -67,23 +69,31 @@ class _Layout:
         return np.arange(rows).reshape(-1, 2, head_size(self._config) // 2).swapaxes(1, 2).ravel()
 
 
+def _add_matrix(writer: gguf.GGUFWriter, name: str, matrix: NDArray[Any]) -> None:
+    kind = _UNEVEN if matrix.shape[1] % _BLOCK else _STORED
+    writer.add_tensor(name, gguf.quantize(matrix, kind), raw_dtype=kind)
+
+
 def write_gguf(weights: Weights, checkpoint: Path, target: Path) -> None:
     """A general adapter. It names the weights that it is for, and the prompt format that it knows."""
     layout = _Layout(checkpoint)
     writer = gguf.GGUFWriter(None, layout.family.architecture)
     writer.add_type("adapter")
     writer.add_string("adapter.type", "lora")
-    writer.add_float32("adapter.lora.alpha", SCALE * min(next(iter(weights.values())).shape))
+    rank = min(next(iter(weights.values())).shape)
+    filling = -rank % _BLOCK
+    writer.add_float32("adapter.lora.alpha", SCALE * (rank + filling))
     writer.add_string(adapters.BASE, adapters.fingerprint(fetch(str(checkpoint))))
     writer.add_string(adapters.FORMAT, str(compact.VERSION))
     writer.add_string(adapters.CHECKED, "yes")
     for module, names in layout.names.items():
         if f"{module}.lora_A" not in weights:
             continue
-        a, b = (gguf.quantize(weights[f"{module}.lora_{half}"], _STORED) for half in "AB")
+        a = np.pad(weights[f"{module}.lora_A"], ((0, filling), (0, 0)))
+        b = np.pad(weights[f"{module}.lora_B"], ((0, 0), (0, filling)))
         for name, rows in zip(names, np.split(b[layout.row_order(module, len(b))], len(names)), strict=True):
-            writer.add_tensor(f"{name}.lora_a", a, raw_dtype=_STORED)
-            writer.add_tensor(f"{name}.lora_b", rows, raw_dtype=_STORED)
+            _add_matrix(writer, f"{name}.lora_a", a)
+            _add_matrix(writer, f"{name}.lora_b", rows)
     with explain_disk_errors(target.parent), atomic(target) as scratch:
         try:
             writer.write_header_to_file(scratch)
@@ -100,6 +110,8 @@ def read_gguf(path: Path, checkpoint: Path) -> Weights:
     for module, names in layout.names.items():
         if f"{names[0]}.lora_a" in tensors:
             b = np.concatenate([tensors[f"{name}.lora_b"] for name in names])
-            weights[f"{module}.lora_A"] = tensors[f"{names[0]}.lora_a"]
-            weights[f"{module}.lora_B"] = b[np.argsort(layout.row_order(module, len(b)))]
+            a = tensors[f"{names[0]}.lora_a"]
+            is_used = a.any(axis=1)
+            weights[f"{module}.lora_A"] = a[is_used]
+            weights[f"{module}.lora_B"] = b[np.argsort(layout.row_order(module, len(b)))][:, is_used]
     return weights
