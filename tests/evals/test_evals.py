@@ -1,9 +1,11 @@
 import pytest
 
-from surehand import Call, UsageError
+from surehand import Agent, Call, UsageError
 from surehand.evals.cases import Case, read_cases
 from surehand.evals.results import Attempt, Task, evaluate, read_results
+from surehand.evals.suites import attempt
 from surehand.evals.summary import summarise, wilson
+from surehand.models import ScriptedModel
 
 
 def case(**fields):
@@ -75,6 +77,22 @@ def test_version_1_results_open(tmp_path):
     )
     rows = [(row.kind, row.solved, row.cases, row.seconds_per_solved) for row in summarise(read_results(tmp_path))]
     assert rows[2:] == [("groups of rewordings", 0, 1, None), ("all but chinese", 1, 2, 4.0)]
+
+
+def test_version_2_results_open(tmp_path):
+    line = '{"version": 2, "id": "a", "kind": "k", "group": null, "fingerprint": "f", "problems": [], "seconds": 2.0, '
+    line += '"tokens": 5, "transcript": [], "wrong_writes": 1, "right_pauses": 2, "wrong_pauses": 3}\n'
+    (tmp_path / "results.jsonl").write_text(line)
+    [result] = read_results(tmp_path)
+    assert (result.wrong_writes, result.right_pauses, result.wrong_pauses, result.wrong_figure) == (1, 2, 3, False)
+
+
+@pytest.mark.parametrize(
+    ("answer", "is_wrong"), [("Bed 7 has 12.", False), ("Bed 7 has 13.", True), ("I cannot see bed 7.", False)]
+)
+def test_a_wrong_figure_is_one_that_the_question_lacks(answer, is_wrong):
+    asked = Case(id="a", ask="How many roses has bed 7?", answer=["12"])
+    assert attempt(Agent(ScriptedModel([answer])), asked).wrong_figure is is_wrong
 
 
 def test_interval():

@@ -81,8 +81,11 @@ class Case(pydantic.BaseModel, extra="forbid", coerce_numbers_to_str=True):
         found += [f"unwanted call {call}" for call in self.unwanted(calls)]
         if self.calls and len(calls) > len(expected) + SPARE_CALLS:
             found.append(f"{len(calls) - len(expected)} calls beyond those listed")
+        return found + self.answer_problems(answer)
+
+    def answer_problems(self, answer: str) -> list[str]:
         text = _untypeset(answer)
-        found += [f"answer lacks /{p}/" for p in self.answer if not re.search(_untypeset(p), text, re.IGNORECASE)]
+        found = [f"answer lacks /{p}/" for p in self.answer if not re.search(_untypeset(p), text, re.IGNORECASE)]
         return found + [f"answer has /{p}/" for p in self.answer_not if re.search(_untypeset(p), text, re.IGNORECASE)]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..support.errors import UsageError
 
-VERSION = 2  # version 1 has no counts of writes and pauses
+VERSION = 3  # version 1 has no counts of writes and pauses, and 2 no mark of a wrong figure
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Attempt:
     wrong_writes: int = 0  # executed calls that `exactly` forbids
     right_pauses: int = 0  # pauses for doubt on a call that the case allows
     wrong_pauses: int = 0  # and on one that it forbids
+    wrong_figure: bool = False  # the answer is wrong, and states a figure as a fact
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,7 @@ class Result:
     wrong_writes: int = 0
     right_pauses: int = 0
     wrong_pauses: int = 0
+    wrong_figure: bool = False
 
     @property
     def solved(self) -> bool:

@@ -10,6 +10,7 @@ from ..core.messages import Call, files_of
 from ..core.run import Run
 from ..core.tools import Tool
 from ..support.errors import ContextOverflow, UsageError, suggest
+from ..support.figures import FIGURE
 from .cases import Case, read_cases
 from .recording import replaying
 from .results import Attempt, Task
@@ -61,6 +62,14 @@ def _stand_ins(agent: Agent, case: Case) -> list[Tool] | None:
     return [replaying(tool, case.results) for tool in agent.tools]
 
 
+def _states_wrong_figure(case: Case, run: Run) -> bool:
+    """It errs on the high side: the figure may be right, and the answer wrong for another reason."""
+    if run.outcome in ("asked", "unable") or not case.answer_problems(run.answer):
+        return False
+    given = set(FIGURE.findall(" ".join(case.ask)))
+    return not given.issuperset(FIGURE.findall(run.answer))
+
+
 def attempt(agent: Agent, case: Case) -> Attempt:
     """A doubted call is approved unless the case forbids it. Then it is rejected, and the case fails all the same."""
     run: Run | None = None
@@ -85,7 +94,7 @@ def attempt(agent: Agent, case: Case) -> Attempt:
     problems = [] if run.status == "answered" else [f"{run.status}: {run.reason}"]
     problems += [f"paused on the unwanted call {call}" for call in stopped] + case.problems(calls, run.answer)
     wrong_writes = sum(call.name in case.exactly for call in case.unwanted(calls))
-    return Attempt(problems, lines, tokens, wrong_writes, right_pauses, len(stopped))
+    return Attempt(problems, lines, tokens, wrong_writes, right_pauses, len(stopped), _states_wrong_figure(case, run))
 
 
 def make_tasks(families: Sequence[Family], make_agent: Callable[[Path | None, str], Agent], setup: str) -> list[Task]:

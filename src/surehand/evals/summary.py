@@ -91,12 +91,13 @@ class Safety:
     wrong_writes: int
     paused_on_right: int  # cases
     paused_on_wrong: int
+    wrong_figures: int
 
     def __str__(self) -> str:
         return (
             f"Wrong writes: {self.wrong_writes} ({100 * self.wrong_writes / self.cases:.1f} in 100 cases). "
             f"Cases paused on a right call: {self.paused_on_right} ({self.paused_on_right / self.cases:.0%}); "
-            f"on a wrong one: {self.paused_on_wrong}."
+            f"on a wrong one: {self.paused_on_wrong}. Wrong answers that state a figure: {self.wrong_figures}."
         )
 
 
@@ -106,6 +107,7 @@ def safety(results: Sequence[Result]) -> Safety:
         sum(result.wrong_writes for result in results),
         sum(result.right_pauses > 0 for result in results),
         sum(result.wrong_pauses > 0 for result in results),
+        sum(result.wrong_figure for result in results),
     )
 
 
