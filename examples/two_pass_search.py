@@ -9,7 +9,8 @@ from surehand.strategies import Action, Generate, functions
 
 
 def two_pass(request: Request) -> Action:
-    if request.messages[-1].role == "user":
+    roles = [message.role for message in request.messages if message.role != "note"]
+    if roles[-1] == "user":
         return Generate(replace(request, must_call=True))
     return functions(replace(request, allowed=frozenset()))  # no tool may be called now
 

@@ -27,6 +27,13 @@ def write(tmp_path):
     return write
 
 
+def test_an_adapter_lies_beside_the_file_or_is_none(write):
+    path = write('[model]\nname = "granite-350m"\nadapter = "own.gguf"')
+    path.with_name("own.gguf").touch()
+    assert Agent.from_file(path).model.adapter == str(path.with_name("own.gguf"))
+    assert Agent.from_file(write('[model]\nname = "granite-350m"\nadapter = "none"')).model.adapter is None
+
+
 def test_everything_in_one_file(write, serve, monkeypatch):
     api = serve(lambda request: (200, {"ok": True}))
     monkeypatch.setenv("SHOP_KEY", "tok-123456")

@@ -61,7 +61,7 @@ class Agent:
     """A model, its tools and its limits. It keeps no conversation: pass a run as `after=` to go on.
 
     Args:
-        model: A preset, a hub repository, a path, a URL or a `Model`. By default, `SUREHAND_MODEL` or the best preset.
+        model: A preset, a hub repository, a path, a URL or a `Model`. By default, `SUREHAND_MODEL` or `qwen3-4b`.
         tools: Functions, toolkits, schemas, built-in names, Python files, other agents, and lists of these.
         instructions: The system message, or a function of the `Context` that gives it for each run.
         strategy: A built-in strategy's name, or a function from a request to the next action.

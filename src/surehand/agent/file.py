@@ -95,6 +95,8 @@ def _model(given: str | dict[str, Any], key: str, folder: Path) -> str | Model:
         if is_url(name):
             for_server = options.pop("options", {})
             return RemoteModel(name, **for_server | options)
+        if options.get("adapter", "auto") != "auto":
+            options["adapter"] = None if options["adapter"] == "none" else _beside(folder, options["adapter"])
         return local_model(name or os.environ.get("SUREHAND_MODEL"), **options)
 
 

@@ -74,6 +74,7 @@ class EmbeddedTable(ModelTable):
     drafts: bool | None = None
     cache_bytes: int | None = None
     thinking: int | None = None
+    adapter: str | None = None
 
 
 class TransformersTable(ModelTable):

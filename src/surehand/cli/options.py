@@ -25,7 +25,7 @@ def add_agent_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--agent", "-a", metavar="FILE.toml", help="an agent in a file; other flags replace its settings")
     add("--tools", "-t", action="append", default=[], metavar="NAME,FILE.py", help="built-in names and Python files")
-    add("--model", "-m", help="a preset, hub repository, path or URL (default: $SUREHAND_MODEL, or the best preset)")
+    add("--model", "-m", help="a preset, hub repository, path or URL (default: $SUREHAND_MODEL, or qwen3-4b)")
     add("--escalate", metavar="MODEL", help="a larger model, for the steps that the first is unsure of")
     add("--instructions", "-i", help="standing instructions for the model")
     add("--strategy", help=f"{', '.join(NAMES)} (default: functions)")
