@@ -9,6 +9,7 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
+from .joins import Joins
 from .schema import Column, Table, folded
 from .survey import Survey
 
@@ -128,6 +129,8 @@ class Query:
                 node.set("this", self._identifier(place[1].name, node.this))
         for source in self._sources:
             self._mend_table(source)
+        for select in list(self._tree.find_all(exp.Select)):
+            Joins(select, self._table_unless_defined).mend()
         return self.text if self._tree == before else self._tree.sql(self._survey.dialect)
 
     def _mend_table(self, node: exp.Table) -> None:
@@ -157,6 +160,9 @@ class Query:
             others = comparison.expressions if isinstance(comparison, exp.In) else [comparison.expression]
             if isinstance(left, exp.Column) and not isinstance(comparison.parent, exp.Escape):
                 yield from ((comparison, left, other) for other in others)
+
+    def _table_unless_defined(self, node: exp.Table) -> Table | None:
+        return None if node.name.casefold() in self._defined else self._table(node)
 
     def _table(self, node: exp.Table) -> Table | None:
         """A file's table also goes by the file's name, which SQL reads as a schema and a table."""
