@@ -193,3 +193,9 @@ def test_a_model_that_sees_only_a_shortlist_can_search_for_the_rest():
     assert "irrigate" not in [tool.name for tool in before[2]]
     assert "irrigate" in [tool.name for tool in after[2]]
     assert after[1] == before[1]
+
+
+@pytest.mark.parametrize(("value", "kind"), [("the_bed_id", "refuse"), ("yourBedId", "refuse"), ("orchid", "pass")])
+def test_a_keys_name_is_no_key(value, kind):
+    asked = [Message("user", "Water it.")]
+    assert guard.check_call(asked, [ANYTHING], Call("look", {"bed_id": value})).kind == kind

@@ -38,7 +38,8 @@ def is_identifier(name: str, value: Any) -> bool:
     if type(value) not in (str, int) or len(text := str(value)) > _LONGEST:
         return False
     if _KEY.search(name):
-        return any(map(str.isdigit, text))
+        is_placeholder = bool(_KEY.search(text))  # as in `your_order_id`
+        return is_placeholder or any(map(str.isdigit, text))
     if not isinstance(value, str) or _DATE.fullmatch(text):
         return False
     return bool(_IDENTIFIER.fullmatch(text))
