@@ -122,7 +122,7 @@ class EmbeddedModel(Model):
         return number
 
     def tool_search(self, tools: tuple[Tool, ...]) -> Tool | None:
-        return self.runner().tool_search(tools)
+        return self._runners[0].tool_search(tools) if self._runners else None
 
     async def prompt_for(self, request: Request) -> str:
         await self.load()
