@@ -22,11 +22,11 @@ from surehand.models.weights.adapters import training_of
 from surehand.models.weights.convert import convert
 from surehand.models.weights.library import fetch, fetch_checkpoint
 from surehand.policy import guard
-from surehand.tuning import lora
+from surehand.tuning import attention, lora
 from surehand.tuning import train as training
 from surehand.tuning.general import course as general_course
 from surehand.tuning.network import Network, load_base
-from surehand.tuning.packs import Lesson, Pack
+from surehand.tuning.packs import Lesson, Pack, batched
 from surehand.tuning.rows import Row, to_dict, write_lines
 from surehand.tuning.ship import export
 from surehand.tuning.specific import course
@@ -180,10 +180,32 @@ def test_a_pack_gives_the_logits_of_separate_rows(tiny):
     np.testing.assert_allclose(packed.detach(), np.concatenate(expected), atol=1e-4)
 
 
-def test_eight_bit_products_give_nearly_the_same_gradient(tiny):
+def pack_of(prompt, reply):
     pack = Pack()
-    pack.add(Lesson(list(range(40)), list(range(50, 70)), [1.0] * 20))
-    gradients = []
+    pack.add(Lesson(prompt, reply, [1.0] * len(reply)))
+    return pack
+
+
+def test_a_batch_gives_the_losses_of_its_packs(tiny):
+    packs = [pack_of(list(range(100)), [5, 6]), pack_of(list(range(50, 110)), [7]), pack_of([3] * 300, [8])]
+    network = Network(tiny, torch.device("cpu"), 4, None, torch.float32)
+    batches = batched(packs, 200)
+    assert [len(batch.tokens) for batch in batches] == [161, 300]
+    apart, together = (torch.cat([network(each) for each in group]).detach() for group in (packs, batches))
+    np.testing.assert_allclose(together, apart, atol=1e-4)
+
+
+def test_the_attention_for_a_gpu_equals_that_for_a_cpu():
+    torch.manual_seed(0)
+    pack = pack_of([1, 2, 3], [4, 5])
+    pack.add(Lesson([1, 2, 9], [8, 7], [1.0, 1.0]))
+    [(_, mask)] = attention.blocks_of(pack, torch.float32, torch.device("cpu"))
+    inputs = torch.randn(6, len(mask), 8), torch.randn(2, len(mask), 8), torch.randn(2, len(mask), 8), mask
+    np.testing.assert_allclose(attention.fused(*inputs), attention.plain(*inputs), atol=1e-5)
+
+
+def test_eight_bit_products_give_nearly_the_same_gradient(tiny):
+    pack, gradients = pack_of(list(range(40)), list(range(50, 70))), []
     for quantised in (False, True):
         torch.manual_seed(0)
         network = Network(tiny, torch.device("cpu"), 4, None, torch.float32)
@@ -195,8 +217,7 @@ def test_eight_bit_products_give_nearly_the_same_gradient(tiny):
 
 
 def test_a_large_pack_is_recomputed_to_the_same_gradient(tiny, monkeypatch):
-    pack, gradients = Pack(), []
-    pack.add(Lesson(list(range(40)), list(range(50, 70)), [1.0] * 20))
+    pack, gradients = pack_of(list(range(40)), list(range(50, 70))), []
     for kept in (1e9, 0):
         monkeypatch.setattr("surehand.tuning.network._KEPT", kept)
         torch.manual_seed(0)

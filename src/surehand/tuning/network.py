@@ -1,4 +1,4 @@
-"""A Transformers model with LoRA weights, arranged to train quickly on a CPU. Importing this imports torch."""
+"""A Transformers model with LoRA weights, arranged to train quickly. Importing this imports torch."""
 
 import ctypes
 import functools
@@ -11,14 +11,16 @@ from typing import Any
 
 from ..support.errors import ModelError
 from ..support.extras import require
+from . import attention
 from .lora import SCALE
 from .packs import Pack
 
 torch: Any = require("torch", "tune")
 transformers: Any = require("transformers", "tune")
 
-_BLOCK = 128  # tokens that attend together
-_KEPT = 5e9  # bytes of activations that wait for the backward pass; the layers beyond that are computed twice
+# Activations that may wait for the backward pass: bytes, or a share of a GPU's free memory. The layers beyond that are
+# computed twice.
+_KEPT, _KEPT_ON_GPU = 5e9, 0.75
 _KEYS = 700  # that a token attends to, on average
 _ZERO = 128  # the byte that stands for 0 in a quantised input
 _M_TRIM_THRESHOLD, _M_MMAP_MAX = -1, -4  # of glibc's mallopt
@@ -181,45 +183,23 @@ class _Norm(torch.nn.Module):  # type: ignore[misc]
         return _rms_norm(x.flatten(0, -2), self._weight, self._epsilon).view(x.shape)
 
 
-def _blocks(pack: Pack, dtype: Any, device: Any) -> list[tuple[Any, Any]]:
-    """For each block of tokens: the ancestors of any of them, and a mask that leaves each token its own."""
-    seen = torch.eye(len(pack.tokens), dtype=torch.bool)
-    for node, parent in enumerate(pack.parents):
-        if parent >= 0:
-            seen[node] |= seen[parent]
-    blocks = []
-    for rows in seen.split(_BLOCK):
-        keys = rows.any(0).nonzero()[:, 0]
-        mask = torch.zeros(len(rows), len(keys), dtype=dtype).masked_fill(~rows[:, keys], -math.inf)
-        blocks.append((keys.to(device), mask.to(device)))
-    return blocks
-
-
-def _attend(_: Any, query: Any, key: Any, value: Any, __: Any, scaling: float, blocks: Any, **___: Any) -> Any:
-    """Plain products: on a CPU, the fused kernel's backward pass is three times slower."""
-    groups, size = key.shape[1], key.shape[3]
-    key, value, parts = key[0].contiguous(), value[0].contiguous(), []
-    for rows, (keys, mask) in zip((query[0] * scaling).split(_BLOCK, 1), blocks, strict=True):
-        scores = rows.reshape(groups, -1, size) @ key.index_select(1, keys).transpose(1, 2)
-        weights = (scores.view(-1, *mask.shape) + mask).softmax(-1)
-        mixed = weights.view(groups, -1, len(keys)) @ value.index_select(1, keys)
-        parts.append(mixed.view(rows.shape).transpose(0, 1))
-    return torch.cat(parts)[None], None
-
-
 def _activations(config: Any) -> int:
     """Roughly how many numbers a layer keeps of each token."""
     return 10 * config.hidden_size + 4 * config.intermediate_size + _KEYS * config.num_attention_heads
 
 
-def _sparing_memory(forward: Any, token_bytes: int, hidden: Any, *arguments: Any, **options: Any) -> Any:
-    """`token_bytes` is what this layer and those above it keep of each token."""
-    if hidden.shape[1] * token_bytes <= _KEPT:
+def _room(device: Any) -> float:
+    return _KEPT_ON_GPU * torch.cuda.mem_get_info(device)[0] if device.type == "cuda" else _KEPT
+
+
+def _sparing_memory(forward: Any, most_tokens: float, hidden: Any, *arguments: Any, **options: Any) -> Any:
+    """Of `most_tokens`, the activations of this layer and those above it fit."""
+    if hidden.shape[1] <= most_tokens:
         return forward(hidden, *arguments, **options)
     return torch.utils.checkpoint.checkpoint(forward, hidden, *arguments, use_reentrant=False, **options)
 
 
-transformers.AttentionInterface.register("surehand-tree", _attend)
+transformers.AttentionInterface.register("surehand-tree", attention.attend)
 
 
 class Network(torch.nn.Module):  # type: ignore[misc]
@@ -230,12 +210,12 @@ class Network(torch.nn.Module):  # type: ignore[misc]
         self._device, self._dtype = device, dtype or _dtype(device)
         self.model = load_base(checkpoint, self._dtype, attn_implementation="surehand-tree").to(device)
         self.model.requires_grad_(False)
-        stack = self.model.model.layers
+        stack, room = self.model.model.layers, _room(device)
         for number, layer in enumerate(stack):
             learns = layers is None or number >= len(stack) - layers
             if learns:
                 token_bytes = (len(stack) - number) * _activations(self.model.config) * self._dtype.itemsize
-                layer.forward = functools.partial(_sparing_memory, layer.forward, token_bytes)
+                layer.forward = functools.partial(_sparing_memory, layer.forward, room / token_bytes)
             for name, part in list(layer.named_modules()):
                 if type(part) is torch.nn.Linear:
                     layer.set_submodule(name, Linear(part, rank if learns else 0))
@@ -276,7 +256,7 @@ class Network(torch.nn.Module):  # type: ignore[misc]
             input_ids=tensor([pack.tokens]),
             position_ids=tensor([pack.positions]),
             use_cache=False,
-            blocks=_blocks(pack, self._dtype, self._device),
+            blocks=attention.blocks_of(pack, self._dtype, self._device),
         ).last_hidden_state[0, tensor([target.node for target in pack.targets])]
         return self.model.lm_head(hidden / getattr(self.model.config, "logits_scaling", 1))
 

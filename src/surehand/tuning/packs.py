@@ -1,5 +1,6 @@
 """Lessons packed as a tree of tokens, so that nothing they share is read twice."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -39,3 +40,34 @@ class Pack:
             node = self._children[node, token]
             if (written := position + 1 - len(lesson.prompt)) >= 0:
                 self.targets.append(Target(node, lesson.reply[written], lesson.weights[written]))
+
+    def extend(self, other: "Pack") -> None:
+        """Put another pack beside this one. Neither sees the other's tokens."""
+        offset = len(self.tokens)
+        self.tokens += other.tokens
+        self.positions += other.positions
+        self.parents += [parent + offset if parent >= 0 else parent for parent in other.parents]
+        self.targets += [Target(node + offset, token, weight) for node, token, weight in other.targets]
+
+    def spans(self) -> tuple[list[int], list[int]]:
+        """Each node's number in a depth-first walk, and the first number after its descendants."""
+        sizes = [1] * len(self.parents)
+        for node, parent in reversed(list(enumerate(self.parents))):
+            if parent >= 0:
+                sizes[parent] += sizes[node]
+        starts, next_free = [], {-1: 0}
+        for node, parent in enumerate(self.parents):
+            starts.append(next_free[parent])
+            next_free[parent] += sizes[node]
+            next_free[node] = starts[node] + 1
+        return starts, [start + size for start, size in zip(starts, sizes, strict=True)]
+
+
+def batched(packs: Iterable[Pack], size: int) -> list[Pack]:
+    """Neighbours are joined while they stay within `size` tokens."""
+    batches: list[Pack] = []
+    for pack in packs:
+        if not batches or len(batches[-1].tokens) + len(pack.tokens) > size:
+            batches.append(Pack())
+        batches[-1].extend(pack)
+    return batches

@@ -30,7 +30,7 @@ from .data import Order, make_rows
 from .exports import WRITERS
 from .general import course as general_course
 from .lora import read_peft, write_gguf
-from .packs import Pack
+from .packs import Pack, batched
 from .prove import make_tasks, measure, report
 from .rows import Row, read_rows, stored_rows, to_dict, write_lines, write_text
 from .ship import GGUF, is_shipped, ship
@@ -79,6 +79,7 @@ class Tuning:
     layers: int | None
     worlds: list[Path] | None
     conversations: int
+    batch: int
     quant: str | None
     cases: Path | None
     sample: int | None
@@ -187,7 +188,8 @@ class Tuning:
             raise UsageError("Those files hold no world. Each begins with a line like `=== name`.")
 
         def course(encoder: Encoder, _: bool) -> list[Pack]:
-            return general_course(encoder, worlds, self.epochs, self.conversations, self.seed)[: self.steps]
+            packs = general_course(encoder, worlds, self.epochs, self.conversations, self.seed)
+            return batched(packs, self.batch)[: self.steps]
 
         checkpoint = self._run_training(course)
         if int(os.environ.get("RANK") or 0) != 0:

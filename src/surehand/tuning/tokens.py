@@ -16,7 +16,7 @@ from .rows import Row
 
 CONTEXT = 8192
 # Weights in the loss. A decision is one token among many that are easy, or that could as well be others.
-_CALL_VERDICT, _DECISION, _ANSWER_VERDICT, _PROSE = 5.0, 3.0, 2.0, 0.3
+_CALL_VERDICT, _DECISION, _ANSWER_VERDICT, _PROSE = 5.0, 3.0, 2.0, 0.6
 
 
 class Encoder:
