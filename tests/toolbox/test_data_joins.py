@@ -44,6 +44,12 @@ def test_a_column_of_the_wrong_table_is_found_by_the_keys(ask, query, rows):
     [
         "SELECT k.name FROM kennels k JOIN towns t ON k.town_id = t.id WHERE t.name = 'Vik'",  # it may mean the keeper
         "SELECT d.keeper FROM dogs d",
+        "SELECT k.name FROM kennels k JOIN towns t ON k.town_id = t.id WHERE name = 'Vik'",
+        "SELECT k.name FROM kennels k JOIN towns t ON k.town_id = t.id AND t.name = 'Vik'",
+        "SELECT k.name, * FROM kennels k JOIN towns t ON k.town_id = t.id",
+        "SELECT k.name FROM kennels k JOIN towns t ON k.town_id = t.id WHERE (SELECT t.name) = 'Vik'",
+        "SELECT k.keeper FROM dogs d JOIN kennels k ON d.town_id = k.id",  # that key points to the towns
+        "SELECT t.id FROM dogs d JOIN towns t ON d.town_id = t.name",
         "SELECT t.name FROM towns t JOIN dogs d ON t.kilos = d.kilos",
     ],
 )

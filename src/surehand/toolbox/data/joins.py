@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from .schema import Table
+from .schema import Column, Table
 
 Resolve = Callable[[exp.Table], Table | None]
 
@@ -16,18 +16,29 @@ class Joins:
     def __init__(self, select: exp.Select, resolve: Resolve) -> None:
         self._select = select
         self._resolve = resolve
+        found = {node.alias_or_name.casefold(): resolve(node) for node in self._own(exp.Table)}
+        self._sources = {alias: table for alias, table in found.items() if table}
 
     def _own(self, kind: Any) -> list[Any]:
         return [node for node in self._select.find_all(kind) if node.parent_select is self._select]
 
-    def _sources(self) -> dict[str, Table]:
-        found = {node.alias_or_name.casefold(): self._resolve(node) for node in self._own(exp.Table)}
-        return {alias: table for alias, table in found.items() if table}
+    def _owners(self, name: str) -> list[str]:
+        return [alias for alias, table in self._sources.items() if table.column(name)]
+
+    def _used(self) -> set[str]:
+        """The tables that serve for more than a join, also in a subquery."""
+        if any(isinstance(shown, exp.Star) for shown in self._select.expressions):
+            return set(self._sources)
+        used = set()
+        for node in self._select.find_all(exp.Column):
+            if not _partner(node):
+                used.update([node.table.casefold()] if node.table else self._owners(node.name))
+        return used
 
     def mend(self) -> None:
-        used = {node.table.casefold() for node in self._own(exp.Column) if not _join_of(node)}
+        used = self._used()
         for node in self._own(exp.Column):
-            table = self._sources().get(node.table.casefold())
+            table = self._sources.get(node.table.casefold())
             if table is None or node.is_star or table.column(node.name):
                 continue
             if join := _join_of(node):
@@ -37,41 +48,61 @@ class Joins:
 
     def _move(self, node: exp.Column, used: set[str]) -> None:
         """To the one table that has the column, if the query joins that for nothing else."""
-        owners = [alias for alias, table in self._sources().items() if table.column(node.name)]
+        owners = self._owners(node.name)
         if len(owners) == 1 and owners[0] not in used:
             node.set("table", exp.to_identifier(owners[0]))
 
-    def _parents_with(self, foreign_key: str, table: Table) -> Iterator[tuple[str, str, Table]]:
-        """The tables that `table` points to and that have `foreign_key`, each after the two keys of that join."""
+    def _parents(self, table: Table) -> Iterator[tuple[str, str, Table]]:
+        """The tables to one of whose rows `table` points, each after the two keys of that join."""
         for column in table.columns:
             parent = self._resolve(exp.table_(column.target[0])) if column.target else None
-            if not (column.target and parent):
-                continue
-            primary = [each.name for each in parent.columns if each.is_key]
-            points_to_one_row = len(primary) == 1 and column.target[1] in ("", primary[0])
-            wanted = parent.column(foreign_key)
-            if points_to_one_row and wanted and wanted.target:
-                yield column.name, primary[0], parent
+            if parent and (key := _only_key(parent)) and _points_to(column, parent, key):
+                yield column.name, key, parent
 
     def _bridge(self, node: exp.Column, table: Table, join: exp.Join) -> None:
         """A join by a key that lies one table further gets that table in between. It adds and drops no row."""
-        steps = list(self._parents_with(node.name, table))
-        is_already_joined = node.table.casefold() != join.this.alias_or_name.casefold()
-        if len(steps) != 1 or not is_already_joined or join.parent is not self._select:
+        partner, new_alias = _partner(node), join.this.alias_or_name.casefold()
+        joined = self._sources.get(new_alias)
+        if not (partner and joined and join.parent is self._select):
+            return
+        if partner.table.casefold() != new_alias or node.table.casefold() == new_alias:
+            return
+        steps = [step for step in self._parents(table) if _points_to(step[2].column(node.name), joined, partner.name)]
+        if len(steps) != 1:
             return
         [(own_key, its_key, parent)] = steps
-        alias = f"via_{len(self._sources())}"
+        joins = list(self._select.args["joins"])
+        alias = f"via_{len(joins)}"
         source = exp.table_(parent.name, parent.schema or None, quoted=True)
         source.set("alias", exp.TableAlias(this=exp.to_identifier(alias)))
         own = exp.Column(this=exp.to_identifier(own_key, quoted=True), table=node.args["table"].copy())
         condition = own.eq(exp.column(exp.to_identifier(its_key, quoted=True), alias))
-        joins = list(self._select.args["joins"])
         joins.insert(joins.index(join), exp.Join(this=source, side="LEFT", on=condition))
         self._select.set("joins", joins)
         node.set("table", exp.to_identifier(alias))
+
+
+def _only_key(table: Table) -> str:
+    keys = [column.name for column in table.columns if column.is_key]
+    return keys[0] if len(keys) == 1 else ""
+
+
+def _points_to(column: Column | None, table: Table, name: str) -> bool:
+    if not (column and column.target):
+        return False
+    target_table, target_name = column.target[0], column.target[1] or _only_key(table)
+    return (target_table.casefold(), target_name.casefold()) == (table.name.casefold(), name.casefold())
 
 
 def _join_of(node: exp.Column) -> exp.Join | None:
     """The join in whose condition the column stands."""
     above = node.find_ancestor(exp.Join, exp.Select)
     return above if isinstance(above, exp.Join) else None
+
+
+def _partner(node: exp.Column) -> exp.Column | None:
+    """The column with which a join equates this one."""
+    if not (isinstance(node.parent, exp.EQ) and _join_of(node)):
+        return None
+    other = node.parent.right if node.parent.left is node else node.parent.left
+    return other if isinstance(other, exp.Column) else None
