@@ -54,7 +54,7 @@ class Scope:
 
     def offer_reader(self, messages: tuple[Message, ...]) -> None:
         """Once a result has been cut, the agent also has the tool that reads all of it."""
-        if big_results.handles_in(messages):
+        if big_results.NAME not in self.agent.toolset.tools and big_results.handles_in(messages):
             self._offer(big_results.reader(self.result_budget))
 
     def _offer(self, tool: Tool) -> None:

@@ -67,9 +67,12 @@ class Prefixes:
             return False
         return self._engine.restore(file) and self._engine.cached[: len(prefix)] == prefix
 
+    def is_worth_saving(self, tokens: list[int], cached: int) -> bool:
+        return bool(self._budget) and len(tokens) - cached >= WORTH
+
     def store(self, prefix: list[int], dated: list[int], cached: int) -> None:
         """Read `dated`, which starts with `prefix`, and save it, unless the engine already held most of it."""
-        if not self._budget or len(dated) - cached < WORTH:
+        if not self.is_worth_saving(dated, cached):
             return
         self._engine.evaluate(dated)
         try:

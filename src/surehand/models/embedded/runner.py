@@ -110,7 +110,8 @@ class Runner:
         unread = len(prefix) - cached
         if unread > _SLOW:
             yield Notice(f"Reading {unread} tokens of tools and instructions.")
-        self._prefixes.store(prefix, self._dated(request, listed, prefix, prompt), cached)
+        if self._prefixes.is_worth_saving(prompt, cached):
+            self._prefixes.store(prefix, self._dated(request, listed, prefix, prompt), cached)
         if not self.engine.can_rewind:
             self._leave_checkpoints(request, prefix, prompt)
         kind = DerivedWriter if renderer.profile.is_derived else Writer
