@@ -3,7 +3,6 @@
 import argparse
 import functools
 import hashlib
-import signal
 import sys
 import tempfile
 import time
@@ -13,6 +12,7 @@ from pathlib import Path
 from unittest import mock
 
 import figures
+from command import make_parser, run_command
 from peers import CRASHED, PEERS, TIMED_OUT, Adapter
 from server import CONTEXT, MAX_TOKENS, STEPS, check, gateway, serve
 
@@ -23,11 +23,10 @@ from surehand.evals.results import Attempt, Result, Task, evaluate, read_results
 from surehand.evals.suites import find_families, make_tasks
 from surehand.models import EmbeddedModel
 from surehand.models.embedded import prefixes
-from surehand.models.embedded.llama import library_path, native_folder
-from surehand.models.embedded.machine import default_threads
+from surehand.models.embedded.llama import library_path
 from surehand.models.weights.adapters import training_of
 from surehand.models.weights.library import fetch
-from surehand.support.errors import ModelError, UsageError
+from surehand.support.errors import UsageError
 from surehand.support.threads import wait
 
 VIA, ADAPTED = " via gateway", " with our adapter"
@@ -150,37 +149,12 @@ def compare(args: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    add = parser.add_argument
-    add("cases", nargs="+", type=Path, help="files of cases, or folders that hold cases.jsonl and tools.py")
-    add("--model", required=True, metavar="NAME_OR_GGUF")
-    add("--out", required=True, type=Path, metavar="DIR", help="folder for results; a run resumes from it")
-    add("--peers", default=",".join(NAMES), help="default: %(default)s; '' only prints stored results")
-    add("--sample", type=int, metavar="N", help="run only N cases, spread evenly")
-    add("--server", type=Path, default=native_folder() / "llama-server", metavar="PATH")
+    parser = make_parser(__doc__, NAMES, timeout=60)
+    parser.add_argument("cases", nargs="+", type=Path, help="files of cases, or folders with cases.jsonl and tools.py")
     served = parser.add_mutually_exclusive_group().add_argument
     served("--gateway", action="store_true", help="the peers talk to `surehand serve` in place of llama-server")
     served("--adapted", action="store_true", help="llama-server applies Surehand's adapter for the peers")
-    add("--template", type=Path, metavar="FILE", help="a chat template for the server, in place of the GGUF's")
-    add("--timeout", type=float, default=60, metavar="SECONDS", help="for each case (default: 60)")
-    add("--threads", type=int, default=default_threads(), metavar="N")
-    args = parser.parse_args()
-    args.peers = [name for name in args.peers.split(",") if name]
-    if unknown := [name for name in args.peers if name not in NAMES]:
-        parser.error(f"there is no peer {unknown[0]!r}. Choose from {', '.join(NAMES)}.")
-    if any(number is not None and not number > 0 for number in (args.sample, args.timeout, args.threads)):
-        parser.error("--sample, --timeout and --threads take numbers above 0.")
-    if PEERS.keys() & set(args.peers) and not (args.gateway or args.server.is_file()):
-        parser.error(f"there is no {args.server}. `benchmarks/speed.py` builds it; run that, or pass --server.")
-    if args.template and not args.template.is_file():
-        parser.error(f"there is no template at {args.template}.")
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the server is stopped too
-    try:
-        compare(args)
-    except (UsageError, ModelError) as error:
-        raise SystemExit(str(error)) from error
-    except KeyboardInterrupt:
-        raise SystemExit("Stopped. Run the same command to resume.") from None
+    run_command(parser, compare)
 
 
 if __name__ == "__main__":
