@@ -66,6 +66,7 @@ def test_an_error_that_echoes_an_identifier_is_no_source():
         ('{"cm": 62}', "It is 64 cm.", False),
         ('{"cm": 62}', "高64厘米。", False),
         ('[{"n":10},{"n":250}]', "That makes 260 in 2 lots.", True),
+        ('[{"cents": 4250}, {"cents": 1990}, {"cents": 315}]', "That makes 65.55.", True),
         ('{"was": 180, "now": 45}', "It fell by 135, or 75%.", True),
         ('{"total": 1234.5}', "Es sind 1.234,50 €, also 1,234.50.", True),
         ('{"cents": 4250, "share": 0.15}', "It is 42.50, or 15%.", True),

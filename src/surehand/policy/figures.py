@@ -98,7 +98,8 @@ class Figures:
             columns[name].append(float(figure))
         found = {value for column in columns.values() for value in (sum(column), sum(column) / len(column))}
         recent = self._quantities[-_RECENT:]
-        found |= {value / scale for value in recent for scale in _SCALES if abs(value) > scale}
+        scaled = [*recent, *map(sum, columns.values())]
+        found |= {value / scale for value in scaled for scale in _SCALES if abs(value) > scale}
         return found | {value * 100 for value in recent if abs(value) < 1}
 
     @functools.cached_property
