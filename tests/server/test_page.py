@@ -155,7 +155,10 @@ def sign_in(page, secret):
 def converse(page, *questions):
     """With a model that `obey`s."""
     for question in questions:
+        turns = page.locator(".turn:has(.actions)")
+        before = turns.count()
         ask(page, question)
+        expect(turns).to_have_count(before + 1)  # the answer before may hold the same words
         expect(answer(page)).to_contain_text(question)
 
 
