@@ -277,3 +277,21 @@ def test_a_query_goes_to_the_source_that_has_its_tables(shop, tmp_path):
         calls = [Call("sql", {"query": f"SELECT count(*) FROM {table}"}) for table in ("goals", "customers")]
         run = Agent(ScriptedModel([*calls, "Done."]), tools=[tool]).run("How many?", files=files)
         assert [call.result.rows for call in run.calls] == [[[1]], [[3]]]
+
+
+def test_a_key_is_not_followed_to_a_name_that_two_schemas_have(postgres):
+    import psycopg
+
+    with psycopg.connect(postgres, autocommit=True) as connection:
+        connection.execute("CREATE DATABASE twins")
+    address = postgres.removesuffix("postgres") + "twins"
+    with psycopg.connect(address, autocommit=True) as connection:
+        connection.execute(
+            """CREATE SCHEMA old; CREATE TABLE towns (id int PRIMARY KEY, name text);
+            CREATE TABLE kennels (id int PRIMARY KEY, town_id int REFERENCES towns);
+            CREATE TABLE old.kennels (id int PRIMARY KEY, town_id int REFERENCES towns);
+            CREATE TABLE dogs (id int PRIMARY KEY, kennel_id int REFERENCES old.kennels)"""
+        )
+    call = Call("sql", {"query": "SELECT t.name FROM dogs d JOIN towns t ON d.town_id = t.id"})
+    run = Agent(ScriptedModel([call, "Done."]), tools=[load_tool("sql", database=address)]).run("?")
+    assert "town_id" in run.calls[0].error

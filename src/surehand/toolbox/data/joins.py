@@ -8,14 +8,15 @@ from sqlglot import exp
 from .schema import Column, Table
 
 Resolve = Callable[[exp.Table], Table | None]
+Follow = Callable[[Column], Table | None]
 
 
 class Joins:
     """The tables of one SELECT. Mending changes its tree."""
 
-    def __init__(self, select: exp.Select, resolve: Resolve) -> None:
+    def __init__(self, select: exp.Select, resolve: Resolve, follow: Follow) -> None:
         self._select = select
-        self._resolve = resolve
+        self._follow = follow
         found = {node.alias_or_name.casefold(): resolve(node) for node in self._own(exp.Table)}
         self._sources = {alias: table for alias, table in found.items() if table}
 
@@ -55,9 +56,14 @@ class Joins:
     def _parents(self, table: Table) -> Iterator[tuple[str, str, Table]]:
         """The tables to one of whose rows `table` points, each after the two keys of that join."""
         for column in table.columns:
-            parent = self._resolve(exp.table_(column.target[0])) if column.target else None
-            if parent and (key := _only_key(parent)) and _points_to(column, parent, key):
+            parent = self._follow(column)
+            if parent and (key := _only_key(parent)) and self._points_to(column, parent, key):
                 yield column.name, key, parent
+
+    def _points_to(self, column: Column | None, table: Table, name: str) -> bool:
+        if not (column and column.target and self._follow(column) is table):
+            return False
+        return (column.target[1] or _only_key(table)).casefold() == name.casefold()
 
     def _bridge(self, node: exp.Column, table: Table, join: exp.Join) -> None:
         """A join by a key that lies one table further gets that table in between. It adds and drops no row."""
@@ -67,7 +73,8 @@ class Joins:
             return
         if partner.table.casefold() != new_alias or node.table.casefold() == new_alias:
             return
-        steps = [step for step in self._parents(table) if _points_to(step[2].column(node.name), joined, partner.name)]
+        parents = self._parents(table)
+        steps = [step for step in parents if self._points_to(step[2].column(node.name), joined, partner.name)]
         if len(steps) != 1:
             return
         [(own_key, its_key, parent)] = steps
@@ -85,13 +92,6 @@ class Joins:
 def _only_key(table: Table) -> str:
     keys = [column.name for column in table.columns if column.is_key]
     return keys[0] if len(keys) == 1 else ""
-
-
-def _points_to(column: Column | None, table: Table, name: str) -> bool:
-    if not (column and column.target):
-        return False
-    target_table, target_name = column.target[0], column.target[1] or _only_key(table)
-    return (target_table.casefold(), target_name.casefold()) == (table.name.casefold(), name.casefold())
 
 
 def _join_of(node: exp.Column) -> exp.Join | None:

@@ -130,7 +130,7 @@ class Query:
         for source in self._sources:
             self._mend_table(source)
         for select in list(self._tree.find_all(exp.Select)):
-            Joins(select, self._table_unless_defined).mend()
+            Joins(select, self._table_unless_defined, self._target).mend()
         return self.text if self._tree == before else self._tree.sql(self._survey.dialect)
 
     def _mend_table(self, node: exp.Table) -> None:
@@ -163,6 +163,13 @@ class Query:
 
     def _table_unless_defined(self, node: exp.Table) -> Table | None:
         return None if node.name.casefold() in self._defined else self._table(node)
+
+    def _target(self, key: Column) -> Table | None:
+        """A foreign key names no schema, so it is not followed to a name that two tables have."""
+        if not key.target or key.target[0].casefold() in self._defined:
+            return None
+        alike = [table for table in self._survey.tables if table.name.casefold() == key.target[0].casefold()]
+        return alike[0] if len(alike) == 1 else None
 
     def _table(self, node: exp.Table) -> Table | None:
         """A file's table also goes by the file's name, which SQL reads as a schema and a table."""
