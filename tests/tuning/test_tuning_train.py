@@ -189,7 +189,7 @@ def pack_of(prompt, reply):
 def test_a_batch_gives_the_losses_of_its_packs(tiny):
     packs = [pack_of(list(range(100)), [5, 6]), pack_of(list(range(50, 110)), [7]), pack_of([3] * 300, [8])]
     network = Network(tiny, torch.device("cpu"), 4, None, torch.float32)
-    batches = batched(packs, 200)
+    batches = list(batched(packs, 200))
     assert [len(batch.tokens) for batch in batches] == [161, 300]
     apart, together = (torch.cat([network(each) for each in group]).detach() for group in (packs, batches))
     np.testing.assert_allclose(together, apart, atol=1e-4)

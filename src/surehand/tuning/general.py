@@ -160,8 +160,8 @@ def _pack(encoder: Encoder, world: World, worlds: Sequence[World], count: int, c
     return pack
 
 
-def course(encoder: Encoder, worlds: Sequence[World], epochs: int, conversations: int, seed: int) -> list[Pack]:
+def course(encoder: Encoder, worlds: Sequence[World], epochs: int, conversations: int, seed: int) -> Iterator[Pack]:
     """A pack holds up to `conversations` of one world."""
     chance = random.Random(seed)
     order = [world for _ in range(epochs) for world in chance.sample(worlds, len(worlds))]
-    return [_pack(encoder, world, worlds, conversations, chance) for world in order if world.rows]
+    return (_pack(encoder, world, worlds, conversations, chance) for world in order if world.rows)

@@ -1,6 +1,6 @@
 """Lessons packed as a tree of tokens, so that nothing they share is read twice."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -63,11 +63,13 @@ class Pack:
         return starts, [start + size for start, size in zip(starts, sizes, strict=True)]
 
 
-def batched(packs: Iterable[Pack], size: int) -> list[Pack]:
+def batched(packs: Iterable[Pack], size: int) -> Iterator[Pack]:
     """Neighbours are joined while they stay within `size` tokens."""
-    batches: list[Pack] = []
+    batch = Pack()
     for pack in packs:
-        if not batches or len(batches[-1].tokens) + len(pack.tokens) > size:
-            batches.append(Pack())
-        batches[-1].extend(pack)
-    return batches
+        if batch.tokens and len(batch.tokens) + len(pack.tokens) > size:
+            yield batch
+            batch = Pack()
+        batch.extend(pack)
+    if batch.tokens:
+        yield batch

@@ -7,6 +7,7 @@ import hashlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 
 from .. import __version__
@@ -189,7 +190,7 @@ class Tuning:
 
         def course(encoder: Encoder, _: bool) -> list[Pack]:
             packs = general_course(encoder, worlds, self.epochs, self.conversations, self.seed)
-            return batched(packs, self.batch)[: self.steps]
+            return list(islice(batched(packs, self.batch), self.steps))
 
         checkpoint = self._run_training(course)
         if int(os.environ.get("RANK") or 0) != 0:
