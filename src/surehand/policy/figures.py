@@ -96,9 +96,10 @@ class Figures:
         columns = defaultdict[str, list[float]](list)
         for name, figure in _FIELD.findall(self._recent):
             columns[name].append(float(figure))
-        found = {value for column in columns.values() for value in (sum(column), sum(column) / len(column))}
+        totals = {name: sum(column) for name, column in columns.items()}
+        found = {*totals.values(), *(total / len(columns[name]) for name, total in totals.items())}
         recent = self._quantities[-_RECENT:]
-        scaled = [*recent, *map(sum, columns.values())]
+        scaled = [*recent, *totals.values()]
         found |= {value / scale for value in scaled for scale in _SCALES if abs(value) > scale}
         return found | {value * 100 for value in recent if abs(value) < 1}
 
