@@ -1,11 +1,13 @@
 """The file tools read any encoding, change only what they are asked to, and keep out of Surehand's own data."""
 
 import os
+import re
 import sys
 
 import pytest
 
-from surehand import ToolError, load_tool
+from surehand import Agent, ToolError, load_tool
+from surehand.models import ScriptedModel
 
 GERMAN = "Die Größe ist 42, bitte größer.\r\nMüller"
 CHINESE = "会议在周五举行\r\n请提前申请"
@@ -92,3 +94,14 @@ def test_own_data_and_keys_are_out_of_reach(note, tmp_path, monkeypatch, home):
     if sys.platform == "linux":
         shown = load_tool("terminal", isolation="bubblewrap")(f"cat {names[0]} {names[1]}; echo ran")
         assert shown.endswith("ran") and "31337" not in shown
+
+
+def test_a_store_in_the_folder_is_out_of_reach(note, tmp_path):
+    Agent(ScriptedModel(["s-31337"]), store=tmp_path / "mine.db").run("?")
+    assert "mine.db" not in load_tool("list_files")(".")
+    for name in ("mine.db", "mine.db-wal"):
+        with pytest.raises(ToolError, match="own data"):
+            load_tool("copy_file")(name, "copy.txt")
+    if sys.platform == "linux":
+        shown = load_tool("terminal", isolation="bubblewrap")("grep -ac 31337 mine.db*; echo ran")
+        assert shown.endswith("ran") and not re.search(r":[1-9]", shown)

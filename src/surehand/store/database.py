@@ -11,7 +11,7 @@ from typing import Any
 
 from ..support.errors import StoreError
 from ..support.extras import require
-from ..support.folders import make_private
+from ..support.folders import make_private, opened_stores
 from .schema import MIGRATIONS
 
 _MIGRATION_LOCK = 7_301_946  # any number that other programs are unlikely to use
@@ -61,6 +61,8 @@ class Database:
         in_a_file = not self.postgres and location != ":memory:"
         self.path = Path(os.path.realpath(os.path.expanduser(location))) if in_a_file else None
         self._migrate()
+        if self.path:
+            opened_stores.add(self.path)
 
     def _connect(self) -> Any:
         if self.postgres:

@@ -10,6 +10,7 @@ from pathlib import Path
 from .files import home
 
 _SCRATCH = "moving.tmp"
+opened_stores: set[Path] = set()  # the SQLite files that this process keeps runs in
 
 
 def data_folder() -> Path:
@@ -19,6 +20,14 @@ def data_folder() -> Path:
     import platformdirs  # noqa: PLC0415 (slow to import)
 
     return platformdirs.user_data_path("surehand", appauthor=False)
+
+
+def store_files() -> set[Path]:
+    """The files of each store that this process knows of, wherever the user put it."""
+    stores = opened_stores.copy()
+    if named := os.environ.get("SUREHAND_STORE"):
+        stores.add(Path(os.path.realpath(os.path.expanduser(named))))
+    return {Path(f"{store}{suffix}") for store in stores for suffix in ("", "-wal", "-shm", "-journal")}
 
 
 def make_private(folder: Path) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path, PurePosixPath
 from ...support import media_files
 from ...support.errors import ToolError, UsageError
 from ...support.files import home
-from ...support.folders import data_folder
+from ...support.folders import data_folder, store_files
 
 Where = str | os.PathLike[str] | None
 _HIDDEN = (".*", "*.env", "*.pem", "*.key", "*.p12", "*.pfx", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519")
@@ -51,7 +51,7 @@ class Folder:
 
     def own_data(self) -> set[Path]:
         """Where the folder holds Surehand's runs, tokens and uploads, which are those of all its users."""
-        found = set()
+        found = {file for file in store_files() if self._root in file.parents}
         for own in (home().resolve(), data_folder().resolve()):
             if own == self._root:
                 found |= {own / name for name in _STORED}
