@@ -163,6 +163,20 @@ def test_no_write_overtakes_one_that_timed_out(kind):
         end.set()
 
 
+def test_stopping_a_run_lets_an_async_write_finish():
+    go_on, finished = threading.Event(), threading.Event()
+
+    @tool(effects="write")
+    async def transfer():
+        await asyncio.to_thread(go_on.wait, 30)
+        finished.set()
+
+    run = Agent(ScriptedModel([Call("transfer"), "Done."]), tools=[transfer], max_seconds=1).run("Go.")
+    go_on.set()
+    assert run.status == "exhausted"
+    assert finished.wait(30)
+
+
 def test_a_process_waits_for_its_write(tmp_path):
     program = """
 import sys, time, pathlib

@@ -130,17 +130,17 @@ class Toolset:
         started = time.perf_counter()
         timeout = tool.timeout or timeout
         task = asyncio.create_task(self._invoke(tool, bound, context.state, write))
+        # Cancelling a coroutine would cut its write in half. A thread goes on whatever we do.
+        is_async_write = write is not None and inspect.iscoroutinefunction(tool.function)
         try:
             await asyncio.wait([task], timeout=timeout)
         except asyncio.CancelledError:
-            _abandon(task, context, write, cancel=True)
-            may_be_stuck_look_up = tool.effects is None and interrupting.is_set()
-            if write and may_be_stuck_look_up:
+            may_be_stuck_look_up = tool.effects is None
+            _abandon(task, context, write, cancel=may_be_stuck_look_up or not is_async_write)
+            if write and may_be_stuck_look_up and interrupting.is_set():
                 write.deadline = time.monotonic() + GRACE
             raise
         if not task.done():
-            # Cancelling a coroutine would cut its write in half. A thread goes on whatever we do.
-            is_async_write = write is not None and inspect.iscoroutinefunction(tool.function)
             _abandon(task, context, write, cancel=not is_async_write)
             warning = "" if tool.effects in REPEATABLE else " It may have taken effect."
             call = replace(call, error=f"{TIMED_OUT} after {timeout:g} s.{warning}")
