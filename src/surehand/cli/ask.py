@@ -45,7 +45,7 @@ def register(commands: Any) -> None:
     verdict("--result", metavar="TEXT", help="do not run it, and give the model this result")
     for parser, command in ((run, _run), (chat, _chat), (resume, _resume)):
         add_store_flag(parser)
-        parser.add_argument("--yes", "-y", action="store_true", help="approve every call that needs approval")
+        parser.add_argument("--yes", "-y", action="store_true", help="approve calls, except repeats and overlaps")
         parser.add_argument("--verbose", "-v", action="store_true", help="after each turn, show its prompts and checks")
         parser.set_defaults(command=command)
     for parser in (run, resume):

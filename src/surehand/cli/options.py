@@ -79,10 +79,10 @@ def make_model(args: argparse.Namespace, **embedded: Any) -> Model:
 
     thinking = {"thinking": args.thinking} if args.thinking else {}
 
-    def make(name: str | Model, adapter: str | None = None) -> Model:
+    def make(name: str | Model, flag: str, adapter: str | None = None) -> Model:
         if isinstance(name, Model):
             if options or args.threads or adapter or thinking:
-                raise UsageError(f"{args.agent} sets the model's options. Change them there, or pass --model too.")
+                raise UsageError(f"{args.agent} sets the model's options. Change them there, or pass {flag} too.")
             return name
         if name.startswith(("http://", "https://")):
             if thinking:
@@ -91,9 +91,10 @@ def make_model(args: argparse.Namespace, **embedded: Any) -> Model:
         chosen = {"adapter": None if adapter == "none" else adapter} if adapter else {}
         return local_model(name, threads=args.threads, **options, **embedded, **chosen, **thinking)
 
-    model = make(args.model or _from_file(args).get("model") or os.environ.get("SUREHAND_MODEL", ""), args.adapter)
+    named = args.model or _from_file(args).get("model") or os.environ.get("SUREHAND_MODEL", "")
+    model = make(named, "--model", args.adapter)
     larger = args.escalate or _from_file(args).get("escalate")
-    large = make(larger) if larger else None
+    large = make(larger, "--escalate") if larger else None
     _settle_key(model, large, tool_sources(getattr(args, "offer_models", [])))
     return EscalatingModel(model, large) if large else model
 
