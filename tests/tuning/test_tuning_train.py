@@ -110,6 +110,14 @@ def general_adapter(checkpoint, world, out, *flags):
     return out / "adapter.gguf"
 
 
+def test_a_training_on_own_mistakes_keeps_its_samples(tiny, world, tmp_path):
+    general_adapter(tiny, world, tmp_path / "out", "--own-mistakes")
+    samples, training = (tmp_path / "out" / "samples.jsonl").read_bytes(), read_training(tmp_path / "out")
+    general_adapter(tiny, world, tmp_path / "out", "--own-mistakes")
+    assert samples.count(b'"answer"') >= 3
+    assert (samples, training) == ((tmp_path / "out" / "samples.jsonl").read_bytes(), read_training(tmp_path / "out"))
+
+
 def test_the_shipped_worlds_are_sound_and_their_readme_is_one(tmp_path):
     rows = [row for world in shipped_worlds() for row in world.rows]
     steps = [(row, i, m) for row in rows for i, m in enumerate(row.messages) if m.role == "assistant"]

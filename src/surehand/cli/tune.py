@@ -70,6 +70,7 @@ def register(commands: Any) -> None:
     add("--worlds", nargs="+", type=Path, metavar="FILE", help="written worlds (default: those that ship)")
     add("--conversations", type=_above_zero, default=7, help="of one world in a step (default: 7)")
     add("--batch", type=_above_zero, default=1, metavar="TOKENS", help="put as many worlds in a step as fit in this")
+    add("--own-mistakes", action="store_true", help="sample the model first, and teach it against its wrong writes")
     add = parser.add_argument_group("ship and prove").add_argument
     add("--quant", type=str.upper, choices=["Q4_0", "Q4_K", "Q8_0", "F16"], help="default: Q8_0 below 1B, else Q4_0")
     add("--cases", type=Path, metavar="FILE", help="your cases, never trained on; their tools really run")

@@ -15,6 +15,7 @@ from ..support.words import is_chinese
 from . import mistakes
 from .packs import Lesson, Pack
 from .rows import Row
+from .sampled import Sampler
 from .tokens import Encoder
 from .written import World
 
@@ -145,7 +146,9 @@ def _lessons(encoder: Encoder, row: Row, others: Sequence[Row], chance: random.R
             yield from step.withheld()
 
 
-def _pack(encoder: Encoder, world: World, worlds: Sequence[World], count: int, chance: random.Random) -> Pack:
+def _pack(
+    encoder: Encoder, world: World, worlds: Sequence[World], count: int, chance: random.Random, sampler: Sampler | None
+) -> Pack:
     native = chance.random() < NATIVE
     crowded = not native and chance.random() < CROWDED
     tools = _among_strangers(world, worlds, chance) if crowded else chance.sample(world.tools, len(world.tools))
@@ -155,13 +158,24 @@ def _pack(encoder: Encoder, world: World, worlds: Sequence[World], count: int, c
         instructed = row.messages[0].role == "system"  # its date would be read for this row alone
         today = row.today or (None if instructed or native else day)
         row = replace(row, tools=tuple(tools), today=today)
+        if sampler and not native:
+            row = sampler.with_mistakes(row)
         for lesson in encoder.lessons(row, native) if native else _lessons(encoder, row, world.rows, chance):
             pack.add(lesson)
     return pack
 
 
-def course(encoder: Encoder, worlds: Sequence[World], epochs: int, conversations: int, seed: int) -> Iterator[Pack]:
-    """A pack holds up to `conversations` of one world."""
+def course(
+    encoder: Encoder,
+    worlds: Sequence[World],
+    epochs: int,
+    conversations: int,
+    seed: int,
+    sampler: Sampler | None = None,
+) -> Iterator[Pack]:
+    """A pack holds up to `conversations` of one world. With a `sampler`, only worlds that can write are taught."""
     chance = random.Random(seed)
     order = [world for _ in range(epochs) for world in chance.sample(worlds, len(worlds))]
-    return (_pack(encoder, world, worlds, conversations, chance) for world in order if world.rows)
+    if sampler:
+        order = [world for world in order if any(tool.effects != "read" for tool in world.tools)]
+    return (_pack(encoder, world, worlds, conversations, chance, sampler) for world in order if world.rows)

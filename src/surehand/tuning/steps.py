@@ -6,6 +6,7 @@ Importing this must not need torch: making and converting rows work without it.
 import hashlib
 import os
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -19,7 +20,7 @@ from ..evals.cases import read_cases
 from ..evals.results import Task, sample
 from ..models import EmbeddedModel, Model, RemoteModel
 from ..models.embedded.machine import default_threads
-from ..models.weights.adapters import training_of
+from ..models.weights.adapters import Training, training_of
 from ..models.weights.library import check_name, fetch, fetch_checkpoint
 from ..store.runs import Store, default_store
 from ..support.errors import UsageError
@@ -34,6 +35,7 @@ from .lora import read_peft, write_gguf
 from .packs import Pack, batched
 from .prove import make_tasks, measure, report
 from .rows import Row, read_rows, stored_rows, to_dict, write_lines, write_text
+from .sampled import Sampler
 from .ship import GGUF, is_shipped, ship
 from .specific import course as specific_course
 from .tables import table_entries
@@ -81,6 +83,7 @@ class Tuning:
     worlds: list[Path] | None
     conversations: int
     batch: int
+    own_mistakes: bool
     quant: str | None
     cases: Path | None
     sample: int | None
@@ -176,8 +179,8 @@ class Tuning:
         """Train on the rows. Returns the adapter's folder."""
         rows = self._training_rows()
 
-        def course(encoder: Encoder, knows_checks: bool) -> list[Pack]:
-            return specific_course(encoder, rows, self.epochs, self.seed, review=knows_checks)
+        def course(gguf: Path, start: Training) -> list[Pack]:
+            return specific_course(Encoder(gguf), rows, self.epochs, self.seed, review=start.checked)
 
         self._run_training(course)
         return self.out / "adapter"
@@ -188,9 +191,14 @@ class Tuning:
         if not any(world.rows for world in worlds):
             raise UsageError("Those files hold no world. Each begins with a line like `=== name`.")
 
-        def course(encoder: Encoder, _: bool) -> list[Pack]:
-            packs = general_course(encoder, worlds, self.epochs, self.conversations, self.seed)
-            return list(islice(batched(packs, self.batch), self.steps))
+        def course(gguf: Path, start: Training) -> list[Pack]:
+            sampler = self._sampler(gguf, start.adapter) if self.own_mistakes else None
+            packs = general_course(Encoder(gguf), worlds, self.epochs, self.conversations, self.seed, sampler)
+            with sampler.bar if sampler else nullcontext():
+                steps = list(islice(batched(packs, self.batch), self.steps))
+            if not steps:
+                raise UsageError("No world has a tool that writes. Name others, or leave out --own-mistakes.")
+            return steps
 
         checkpoint = self._run_training(course)
         if int(os.environ.get("RANK") or 0) != 0:
@@ -199,15 +207,20 @@ class Tuning:
         write_gguf(read_peft(self.out / "adapter"), checkpoint, target)
         return target
 
-    def _run_training(self, course: Callable[[Encoder, bool], list[Pack]]) -> Path:
-        """`course` is told whether the adapter to begin with knows the checks. Returns the checkpoint's folder."""
+    def _sampler(self, gguf: Path, adapter: Path | None) -> Sampler:
+        model = EmbeddedModel(gguf, adapter=adapter, threads=self.threads, cache_bytes=0)
+        digest = adapter and hashlib.sha256(adapter.read_bytes()).hexdigest()
+        return Sampler(model, f"{gguf} {digest}", self.out / "samples.jsonl")
+
+    def _run_training(self, course: Callable[[Path, Training], list[Pack]]) -> Path:
+        """`course` gets the weights, and the training to begin with. Returns the checkpoint's folder."""
         require("peft", "tune")
         checkpoint = fetch_checkpoint(self.model)
         gguf = fetch(str(checkpoint))
         choice = self.start or "auto"
         start = training_of(gguf, None if choice == "none" else choice)
         recipe = Recipe(self.epochs, self.steps, self.learning_rate, self.rank, self.layers, self.seed)
-        packs = course(Encoder(gguf), start.checked)
+        packs = course(gguf, start)
         threads = self.threads or default_threads()
         train(checkpoint, packs, self.out, recipe, threads, start.adapter, checked=start.checked or self.general)
         return checkpoint

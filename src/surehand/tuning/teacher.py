@@ -1,6 +1,5 @@
-"""Ask the teacher model. Every answer is kept at once, so a stopped run never asks twice."""
+"""Ask the teacher model."""
 
-import hashlib
 import json
 import re
 from collections.abc import Sequence
@@ -10,8 +9,8 @@ from typing import Any
 
 from ..core.messages import Message
 from ..core.model import Model, Request, whole_reply
-from ..support.files import explain_disk_errors
 from ..support.threads import wait
+from .journal import Journal
 from .progress import counter
 
 _MARKER = re.compile(r"^\s*(?:\d+[.)、]\s+|[-*•]\s+)?[\"“]?|[\"”]?\s*$")
@@ -21,27 +20,22 @@ class Teacher:
     """A `task` is the instructions, then examples: a question, its answer, and so on."""
 
     def __init__(self, model: Model, journal: Path) -> None:
-        self._model, self._journal, self._answers = model, journal, dict[str, str]()
+        self._model = model
+        self._journal = Journal(journal)
         self.bar = counter("Asking the teacher", None, " answers")
-        for line in journal.read_bytes().splitlines() if journal.exists() else ():
-            with suppress(ValueError, KeyError, TypeError):  # a line that a crash cut short
-                entry = json.loads(line)
-                self._answers[entry["key"]] = entry["answer"]
 
     def _ask(self, task: Sequence[str], question: str, heat: float, **limits: Any) -> str:
-        identity = json.dumps([getattr(self._model, "name", None), task, question, limits])
-        if (key := hashlib.sha256(identity.encode()).hexdigest()[:16]) not in self._answers:
+        def ask(seed: int) -> str:
             turns = [Message("assistant" if i % 2 else "user", text) for i, text in enumerate([*task[1:], question])]
-            sampling = {"temperature": heat, "seed": int(key[:7], 16)}
+            sampling = {"temperature": heat, "seed": seed}
             request = Request((Message("system", task[0]), *turns), sampling=sampling, **limits)
             reply = wait(whole_reply(self._model, request))
-            self._answers[key] = reply.text.rpartition("\n")[0] if reply.cut else reply.text
-            with explain_disk_errors(self._journal.parent):
-                self._journal.parent.mkdir(parents=True, exist_ok=True)
-                with self._journal.open("a", encoding="utf-8") as file:
-                    file.write("\n" + json.dumps({"key": key, "question": question, "answer": self._answers[key]}))
+            return reply.text.rpartition("\n")[0] if reply.cut else reply.text
+
+        identity = json.dumps([getattr(self._model, "name", None), task, question, limits])
+        answer = self._journal.answer(identity, question, ask)
         self.bar.update()
-        return self._answers[key]
+        return answer
 
     def lines(self, task: Sequence[str], question: str, count: int, heat: float = 0.7) -> list[str]:
         """Up to `count`. A small teacher that may not stop rambles on in its last line."""
