@@ -3,11 +3,12 @@
 import itertools
 import os
 
+import numpy as np
 import pytest
 from conftest import DOWNLOADS, TASKS
 from pydantic import BaseModel
 
-from surehand import Agent
+from surehand import Agent, Audio, Image
 from surehand.events import Notice, Text
 from surehand.formats.grammar import json_rules, literal
 from surehand.models import EmbeddedModel
@@ -56,6 +57,19 @@ def test_chain(model, place):
 def test_no_call_without_grounds(model, question):
     run = Agent(model, tools=[SHOP]).run(question)
     assert (run.status, run.calls) == ("answered", [])
+
+
+def test_a_picture_is_not_given_to_a_tool_for_sound(model):
+    def speech_to_text(audio: Audio):
+        """Listen to an audio recording and write down what it says."""
+
+    def object_detection(image: Image):
+        """Detect the objects in a picture."""
+        return ["cup"]
+
+    photo = Image(np.zeros((16, 16, 3), np.uint8))
+    run = Agent(model, tools=[speech_to_text, object_detection]).run("What do you hear in this?", files=[photo])
+    assert "speech_to_text" not in [call.name for call in run.calls]
 
 
 def test_typed_answer_after_a_call(model):

@@ -3,7 +3,7 @@
 import functools
 import inspect
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from types import FrameType
 from typing import TYPE_CHECKING, Any, Literal, TypeVar, overload
@@ -122,6 +122,11 @@ class Tool:
         properties = self.parameters.get("properties", {})
         defaults = {name: node.get("default") for name, node in properties.items() if isinstance(node, dict)}
         return holds(self.approval, defaults | self._with_files(arguments, files))
+
+    def lacks_file(self, files: "Sequence[File]") -> bool:
+        """Whether it requires a kind of file that none of these is."""
+        required = (kind for name, kind in self.media.items() if name in self.parameters.get("required", ()))
+        return not all(any(isinstance(file, kind) for file in files) for kind in required)
 
     def mend(self, arguments: dict[str, Any]) -> dict[str, Any]:
         if _depth(arguments) > MAX_DEPTH:

@@ -21,7 +21,7 @@ class DerivedWriter(Writer):
 
     def _choose(self, opening: str, instead: Sequence[str]) -> bool:
         """Whether a call begins. If not, one of the texts `instead` is written."""
-        tools = self.request.callable
+        tools = self.choices
         texts = [*(self.profile.head(tool.name, opening) for tool in tools), *dict.fromkeys(instead)]
         chosen = self._one_of([self._vocabulary.encode_after(text) for text in texts])
         self._named = tools[chosen] if chosen < len(tools) else None

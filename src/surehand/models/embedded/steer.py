@@ -70,7 +70,7 @@ class Steer:
         unasked: dict[int, tuple[Tool, float]] = {}  # by the call's position, with the chance of its least likely token
         while True:
             start = len(writer.decoder.tokens)
-            tool = writer.name(self._request.callable)
+            tool = writer.name(writer.choices)
             call = writer.arguments(tool)
             if call in calls:  # the model is in a rut
                 break

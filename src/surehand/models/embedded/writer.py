@@ -299,13 +299,20 @@ class Writer:
         bits = np.unpackbits(packed, bitorder="little")
         return bits[: self._vocabulary.size].view(bool)
 
+    @functools.cached_property
+    def choices(self) -> list[Tool]:
+        """With no file at all, a tool that needs one stays, since its error asks for the file."""
+        tools, files = self.request.callable, files_of(self.request.messages)
+        fitting = [tool for tool in tools if not (files and tool.lacks_file(files))]
+        return fitting or tools
+
     def _draft_call(self) -> Draft:
         """A question is mostly followed by a call, and its words often tell which."""
         turn = current_turn(self.request.messages)
         has_replied = any(message.role == "assistant" for message in turn)
         if has_replied or self.decoder.tokens:
             return []
-        tools = self.request.callable
+        tools = self.choices
         tool = likely_tool(turn[0].text, tools)
         if not tool:
             return []
