@@ -82,7 +82,7 @@ def watch_memory() -> list[float]:
 
 def measure(folder: Path, pages: int, seconds: float) -> dict[str, float]:
     peak, result = watch_memory(), {"pages": pages}
-    embedder = collection.embedder_for(embedding.DEFAULT, home().resolve())
+    embedder = embedding.embedder_for(embedding.DEFAULT, home().resolve())
     embedder.load()
     if not embedder.ready:
         sys.exit(embedder.problem)

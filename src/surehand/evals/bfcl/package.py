@@ -41,6 +41,13 @@ _PREFIXES = (
 )
 
 
+def download(folder: Path) -> Path:
+    wheel = download_package("bfcl-eval", VERSION, folder)
+    if hashlib.sha256(wheel.read_bytes()).hexdigest() != SHA256:
+        raise UsageError(f"{wheel.name} has the wrong checksum. Check which index pip is set to use.")
+    return wheel
+
+
 def root() -> Path:
     """The unpacked package's folder, which appears whole or not at all."""
     target = home() / "bfcl" / VERSION
@@ -49,10 +56,7 @@ def root() -> Path:
     with explain_disk_errors(target.parent):
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
-            wheel = download_package("bfcl-eval", VERSION, Path(scratch))
-            if hashlib.sha256(wheel.read_bytes()).hexdigest() != SHA256:
-                raise UsageError(f"{wheel.name} has the wrong checksum. Check which index pip is set to use.")
-            with zipfile.ZipFile(wheel) as archive:
+            with zipfile.ZipFile(download(Path(scratch))) as archive:
                 names = [n for n in archive.namelist() if n.removeprefix("bfcl_eval/").startswith(_PREFIXES)]
                 archive.extractall(scratch, names)
             try:
