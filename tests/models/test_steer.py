@@ -13,6 +13,7 @@ def doubt_of(effects, certainty, *, asked=None, verdicts=None):
     request = SimpleNamespace(output=None, grammar=None, callable=[water], tools=[water], must_call=True, checked=True)
     writer = SimpleNamespace(
         request=request,
+        choices=[water],
         profile=SimpleNamespace(compact=False, parallel=False),
         decoder=SimpleNamespace(tokens=[]),
         sureness=1.0,
