@@ -134,6 +134,17 @@ def test_a_faulty_world_is_named(world):
         list(read_worlds(world))
 
 
+def test_conversations_that_stop_at_a_call_are_all_taught(tiny, world):
+    whole = "".join(f"---\nU: whole {number}\nQ: Which?\n" for number in range(3))
+    stopped = "".join(f'---\nU: stopped P-1{number}\nC: height(plant="P-1{number}")\n' for number in range(3))
+    world.write_text(WORLD.partition("---")[0] + whole + stopped)
+    encoder = Encoder(fetch(str(tiny)))
+    [pack] = general_course(encoder, list(read_worlds(world)), 1, 1, 0)
+    text = encoder._vocabulary.join(pack.tokens).decode()
+    assert text.count("Which?") == 1
+    assert all(f'"P-1{number}"' in text for number in range(3))
+
+
 def test_the_prompt_format_is_frozen(tiny, world):
     """The shipped adapters were trained on it."""
     [ferns], encoder = read_worlds(world), Encoder(fetch(str(tiny)))

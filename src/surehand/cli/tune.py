@@ -68,7 +68,7 @@ def register(commands: Any) -> None:
     add("--layers", type=_above_zero, help="how many of the top layers learn (default: all)")
     add = parser.add_argument_group("with --general").add_argument
     add("--worlds", nargs="+", type=Path, metavar="FILE", help="written worlds (default: those that ship)")
-    add("--conversations", type=_above_zero, default=7, help="of one world in a step (default: 7)")
+    add("--conversations", type=_above_zero, default=7, help="whole ones of a world in a step (default: 7)")
     add("--batch", type=_above_zero, default=1, metavar="TOKENS", help="put as many worlds in a step as fit in this")
     add("--own-mistakes", action="store_true", help="sample the model first, and teach it against its wrong writes")
     add = parser.add_argument_group("ship and prove").add_argument

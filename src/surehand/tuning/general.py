@@ -146,6 +146,13 @@ def _lessons(encoder: Encoder, row: Row, others: Sequence[Row], chance: random.R
             yield from step.withheld()
 
 
+def _some_rows(world: World, count: int, chance: random.Random) -> list[Row]:
+    """One that stops at a call costs few tokens beside the tool list, so it does not count."""
+    stopped = [row for row in world.rows if row.messages[-1].calls]
+    whole = [row for row in world.rows if not row.messages[-1].calls]
+    return chance.sample(whole, min(count, len(whole))) + stopped
+
+
 def _pack(
     encoder: Encoder, world: World, worlds: Sequence[World], count: int, chance: random.Random, sampler: Sampler | None
 ) -> Pack:
@@ -153,12 +160,13 @@ def _pack(
     crowded = not native and chance.random() < CROWDED
     tools = _among_strangers(world, worlds, chance) if crowded else chance.sample(world.tools, len(world.tools))
     day = some_day(world.rows, chance)
+    can_write = any(tool.effects != "read" for tool in world.tools)
     pack = Pack()
-    for row in chance.sample(world.rows, min(count, len(world.rows))):
+    for row in _some_rows(world, count, chance):
         instructed = row.messages[0].role == "system"  # its date would be read for this row alone
         today = row.today or (None if instructed or native else day)
         row = replace(row, tools=tuple(tools), today=today)
-        if sampler and not native:
+        if sampler and can_write and not native:
             row = sampler.with_mistakes(row)
         for lesson in encoder.lessons(row, native) if native else _lessons(encoder, row, world.rows, chance):
             pack.add(lesson)
@@ -173,9 +181,7 @@ def course(
     seed: int,
     sampler: Sampler | None = None,
 ) -> Iterator[Pack]:
-    """A pack holds up to `conversations` of one world. With a `sampler`, only worlds that can write are taught."""
+    """A pack holds up to `conversations` whole ones of one world."""
     chance = random.Random(seed)
     order = [world for _ in range(epochs) for world in chance.sample(worlds, len(worlds))]
-    if sampler:
-        order = [world for world in order if any(tool.effects != "read" for tool in world.tools)]
     return (_pack(encoder, world, worlds, conversations, chance, sampler) for world in order if world.rows)

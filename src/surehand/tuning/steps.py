@@ -195,10 +195,7 @@ class Tuning:
             sampler = self._sampler(gguf, start.adapter) if self.own_mistakes else None
             packs = general_course(Encoder(gguf), worlds, self.epochs, self.conversations, self.seed, sampler)
             with sampler.bar if sampler else nullcontext():
-                steps = list(islice(batched(packs, self.batch), self.steps))
-            if not steps:
-                raise UsageError("No world has a tool that writes. Name others, or leave out --own-mistakes.")
-            return steps
+                return list(islice(batched(packs, self.batch), self.steps))
 
         checkpoint = self._run_training(course)
         if int(os.environ.get("RANK") or 0) != 0:
