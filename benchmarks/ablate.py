@@ -17,6 +17,7 @@ VARIANTS = {  # the adapter, and what is switched off
     "guard": (False, ()),
     "plain": (False, ("guard",)),
     "no-notes": (True, ("notes",)),
+    "no-second-thoughts": (True, ("second thoughts",)),
 }
 
 
@@ -29,6 +30,8 @@ def switched_off(parts):
         stack.enter_context(patch("surehand.policy.guard.check_answer", return_value=Verdict()))
         stack.enter_context(patch("surehand.models.embedded.steer.Steer._is_checked", return_value=False))
         stack.enter_context(patch("surehand.models.embedded.steer.FALSE", 2))
+    if "guard" in parts or "second thoughts" in parts:
+        stack.enter_context(patch("surehand.models.embedded.second_thoughts.MOST", 0))
     if "notes" in parts:
         stack.enter_context(patch("surehand.models.embedded.writer.Writer.note", return_value=""))
     return stack

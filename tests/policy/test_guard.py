@@ -53,6 +53,12 @@ def test_an_identifier_needs_a_source(question, arguments, passes):
     assert verdict.kind == ("pass" if passes else "refuse")
 
 
+def test_a_parameters_own_name_is_no_identifier():
+    height = Tool("height", "", {"type": "object", "properties": {"plant_id": {"type": "string"}}})
+    verdict = guard.check_call([Message("user", "How tall?")], [height], Call("height", {"plant_id": "plant_id"}))
+    assert verdict.kind == "refuse"
+
+
 def test_an_error_that_echoes_an_identifier_is_no_source():
     messages = [Message("user", "Go."), *finished(None, "other", error="No plant P-17. Try P-18.", plant="P-17")]
     kinds = [guard.check_call(messages, [ANYTHING], Call("look", {"plant": p})).kind for p in ("P-17", "P-18")]

@@ -72,6 +72,8 @@ def unsourced_identifier(messages: Sequence[Message], tool: Tool, call: Call) ->
     for name, value in leaves(call.arguments):
         if not is_identifier(name, value) or _completes_a_number(messages, value):
             continue
+        if value == name:  # the schema holds that, though not as a value
+            return value
         texts = [json.dumps(tool.spec, ensure_ascii=False), *source_texts(messages, value)]
         if not any(mentions(text, value) for text in texts):
             return value

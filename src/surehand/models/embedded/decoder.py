@@ -4,6 +4,7 @@ Tokens that need no choice wait until the next one that does. A draft only fetch
 each token is still chosen from the logits of its own prefix, so a draft never changes the text.
 """
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -19,6 +20,7 @@ Draft = list[tuple[int, bool]]  # tokens, and whether the model gets to choose e
 Drafter = Callable[[], Draft]
 _REMEMBERED = 24  # sets of logits
 _COLD = 1e-6  # a lower temperature counts as 0, since dividing by it may overflow
+_TRACE = 1e-9  # the share of its chance that a discounted token keeps, at least
 _RUT = 120  # tokens of pure repetition after which a reply counts as stuck
 
 
@@ -92,6 +94,7 @@ class Decoder:
         self._random = random
         self._drafts = drafts and engine.can_rewind
         self._known: dict[tuple[int, ...], Logits] = {}  # by the reply that they follow, oldest first
+        self._discounts: dict[tuple[int, ...], dict[int, float]] = {}  # by text, the share that each choice loses
 
     def push(self, tokens: Sequence[int]) -> None:
         if len(self.tokens) + len(tokens) > self._limit:
@@ -109,6 +112,33 @@ class Decoder:
     def rewind(self, length: int) -> None:
         del self.tokens[length:]
         self.chances = {at: chance for at, chance in self.chances.items() if at < length}
+
+    def discount(self, worth: float) -> None:
+        """After a rewind, the reply so far has only the share `worth` of its chance.
+
+        Each choice on the way loses what leads here, so the model turns off where it has the best other idea.
+        """
+        reply = tuple(self.tokens)
+        losses, loss = {}, 1 - worth
+        for position in reversed(range(len(reply))):
+            if position in self.chances:
+                losses[position] = loss
+                loss *= self.chances[position]
+        others = {text: lost for text, lost in self._discounts.items() if text[: len(reply)] != reply}
+        self._discounts = others | {reply: losses}
+
+    def _discounted(self, logits: Logits) -> Logits:
+        position = len(self.tokens)
+        lost: dict[int, float] = {}
+        for text, losses in self._discounts.items():
+            if position in losses and list(text[:position]) == self.tokens:
+                lost[text[position]] = lost.get(text[position], 0.0) + losses[position]
+        if not lost:
+            return logits
+        logits = logits.copy()
+        for token, share in lost.items():
+            logits[token] += math.log(max(1 - share, _TRACE))
+        return logits
 
     def logits(self, drafter: Drafter | None = None) -> Logits:
         """The logits after the reply so far."""
@@ -155,7 +185,7 @@ class Decoder:
     def pick(self, allowed: NDArray[np.bool_] | list[int], drafter: Drafter | None = None) -> int:
         """Choose the next token, without writing it. `allowed` is a mask or a list of tokens."""
         logits = self.logits(drafter)
-        token = self._choose(self._sampling.biased(logits, self.tokens), allowed)
+        token = self._choose(self._sampling.biased(self._discounted(logits), self.tokens), allowed)
         self.chances[len(self.tokens)] = float(softmax(logits)[token])
         return token
 

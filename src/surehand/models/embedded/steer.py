@@ -9,6 +9,7 @@ from ...core.model import Reply
 from ...core.tools import Tool
 from .checks import Checks
 from .decoder import Cut
+from .second_thoughts import SecondThoughts
 from .writer import Writer
 
 MAX_PARALLEL = 16
@@ -46,15 +47,12 @@ class Steer:
 
     def _calls_or_answer(self) -> Generator[str, None, Reply]:
         writer = self._writer
-        may_call = bool(self._request.callable)
-        if self._profile.compact and self._request.tools:
-            writer.note()
-        if may_call and (self._request.must_call or writer.starts_call()):
-            return Reply(calls=self._calls())
+        if calls := self._opening_calls():
+            return Reply(calls=calls)
 
         writer.begin_answer()
         held = ""  # white space, which is dropped at either end of an answer
-        for piece in writer.prose(may_call):
+        for piece in writer.prose(may_call=bool(self._request.callable)):
             held += piece if self._text else piece.lstrip()
             if ready := held.rstrip():
                 held = held[len(ready) :]
@@ -64,14 +62,30 @@ class Steer:
             return Reply(self._text, self._calls())
         return self._answer()
 
-    def _calls(self) -> tuple[Call, ...]:
+    def _opening_calls(self) -> tuple[Call, ...]:
+        """There are none if the model answers, whether at once or on second thoughts."""
+        writer, request = self._writer, self._request
+        second_thoughts = SecondThoughts(writer.decoder, request)
+        may_note = self._profile.compact and bool(request.tools)
+        while True:
+            if may_note and writer.note():
+                may_note = False
+            if not (request.callable and (request.must_call or writer.starts_call())):
+                return ()
+            if calls := self._calls(second_thoughts):
+                return calls
+
+    def _calls(self, second_thoughts: SecondThoughts | None = None) -> tuple[Call, ...]:
         writer = self._writer
         calls: list[Call] = []
         unasked: dict[int, tuple[Tool, float]] = {}  # by the call's position, with the chance of its least likely token
         while True:
             start = len(writer.decoder.tokens)
             tool = writer.name(writer.choices)
+            named = len(writer.decoder.tokens)
             call = writer.arguments(tool)
+            if second_thoughts and not calls and second_thoughts.takes_back(tool, call, start, named):
+                return ()
             if call in calls:  # the model is in a rut
                 break
             if self._checks and self._is_checked(tool):
