@@ -184,6 +184,13 @@ def test_typed_answer(gguf):
     assert isinstance(Agent(EmbeddedModel(gguf(), threads=1)).run("go", output=Part).output, Part)
 
 
+@pytest.mark.parametrize("kind", [bool, bool | None, Literal["a: }", "b"], Literal[3, "x"]])
+def test_a_scalar_answer_comes_back_bare(gguf, kind):
+    run = Agent(EmbeddedModel(gguf(), threads=1)).run("go", output=kind)
+    assert run.status == "answered"
+    assert json.loads(run.answer) == run.output
+
+
 def test_streamed_noise_joins_to_whole_characters(gguf):
     events = list(Agent(EmbeddedModel(gguf(), threads=1, temperature=2, seed=1), max_tokens=200).stream("go"))
     text = "".join(event.text for event in events if isinstance(event, Text))

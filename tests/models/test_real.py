@@ -77,6 +77,7 @@ def test_typed_answer_after_a_call(model):
         units: int
 
     assert Agent(model, tools=[SHOP]).run("How many KB-11 are in stock?", output=Stock).output == Stock(units=42)
+    assert Agent(model, tools=[SHOP]).run("How many KB-11 are in stock?", output=int).output == 42
 
 
 def test_a_question_without_tools_gets_the_plain_model(model, weights):
