@@ -64,18 +64,21 @@ def open_calls(messages: Sequence[Message]) -> list[Call]:
     return [call for message in turn for call in message.calls if call.id not in done]
 
 
+def has_failed(call: Call) -> bool:
+    """Whether a finished call raised an error or returned one."""
+    return call.error is not None or (isinstance(call.result, dict) and bool(call.result.get("error")))
+
+
 def came_to_nothing(call: Call) -> bool:
-    """Whether a finished call failed, returned an error, or returned nothing."""
+    """Whether a finished call failed or returned nothing."""
     result = call.result
-    if isinstance(result, dict):
-        return _reports_nothing(result)
-    if call.error is not None or result is None:
+    if has_failed(call) or result is None:
         return True
-    return isinstance(result, str | list | tuple) and not result
+    if isinstance(result, dict) and result:
+        return _reports_nothing(result)
+    return isinstance(result, str | list | tuple | dict) and not result
 
 
 def _reports_nothing(result: dict[Any, Any]) -> bool:
-    if not result or result.get("error"):
-        return True
     lists = [value for value in result.values() if isinstance(value, list)]
     return len(result) <= 3 and lists == [[]]  # such as {"query": "x", "count": 0, "hits": []}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ..core.messages import Call, Message, came_to_nothing, current_turn, finished_calls
+from ..core.messages import Call, Message, came_to_nothing, current_turn, finished_calls, has_failed
 from ..core.tools import Tool
 from .guard import REPEATED, is_same
 
@@ -10,14 +10,10 @@ REPEAT = 0.1  # the share of its chance that a call keeps, for each time that it
 GUESS = 0.05  # and for an identifier with no source
 
 
-def _has_failed(call: Call) -> bool:
-    return call.error is not None or (isinstance(call.result, dict) and bool(call.result.get("error")))
-
-
 def _may_have_changed_something(call: Call, before: Sequence[Call], tools: Sequence[Tool]) -> bool:
     """A tool that declares nothing is taken for a look-up when it tells nothing new."""
     effects = next((tool.effects for tool in tools if tool.name == call.name), "read")
-    if effects == "read" or _has_failed(call):
+    if effects == "read" or has_failed(call):
         return False
     if effects:
         return True
@@ -33,5 +29,5 @@ def worth_again(messages: Sequence[Message], tools: Sequence[Tool], call: Call) 
         if _may_have_changed_something(earlier, done[:index], tools):
             tries = 0
         tries += is_same(earlier, call)
-    is_retry = tries == 1 and is_same(done[-1], call) and _has_failed(done[-1])
+    is_retry = tries == 1 and is_same(done[-1], call) and has_failed(done[-1])
     return 1.0 if is_retry else REPEAT**tries

@@ -67,10 +67,11 @@ class Steer:
         writer, request = self._writer, self._request
         second_thoughts = SecondThoughts(writer.decoder, request)
         may_note = self._profile.compact and bool(request.tools)
+        may_call = bool(request.callable)
         while True:
             if may_note and writer.note():
                 may_note = False
-            if not (request.callable and (request.must_call or writer.starts_call())):
+            if not (may_call and (request.must_call or writer.starts_call())):
                 return ()
             if calls := self._calls(second_thoughts):
                 return calls
