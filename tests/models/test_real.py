@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import re
 
 import numpy as np
 import pytest
@@ -33,12 +34,7 @@ def model(weights):
     return EmbeddedModel(weights)
 
 
-STOPS_EARLY = pytest.mark.xfail(reason="With this wording, the adapter stops after the first call.")
-
-
-@pytest.mark.parametrize(
-    "place", ["in the city where", pytest.param("where", marks=STOPS_EARLY)], ids=["city named", "city implied"]
-)
+@pytest.mark.parametrize("place", ["in the city where", "where"], ids=["city named", "city implied"])
 def test_chain(model, place):
     events = list(Agent(model, tools=[PHONE]).stream(f"What is the weather {place} 13910004321 is registered?"))
     run = events[-1].run
@@ -46,7 +42,8 @@ def test_chain(model, place):
         'get_mobile_address(mobile="13910004321")',
         'get_weather(city="Beijing")',
     ]
-    assert "sunny" in run.answer
+    assert re.search(r"\b9\b", run.answer)
+    assert re.search("sunny|clear", run.answer)
     since_any_notice = list(itertools.takewhile(lambda event: not isinstance(event, Notice), reversed(events)))[::-1]
     assert "".join(event.text for event in since_any_notice if isinstance(event, Text)) == run.answer
     steps = [event.usage for event in run.events if getattr(event, "usage", None) and event.usage.prompt]
