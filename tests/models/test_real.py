@@ -43,11 +43,13 @@ def test_chain(model, place):
         'get_weather(city="Beijing")',
     ]
     assert re.search(r"\b9\b", run.answer)
-    assert re.search("sunny|clear", run.answer)
     since_any_notice = list(itertools.takewhile(lambda event: not isinstance(event, Notice), reversed(events)))[::-1]
     assert "".join(event.text for event in since_any_notice if isinstance(event, Text)) == run.answer
     steps = [event.usage for event in run.events if getattr(event, "usage", None) and event.usage.prompt]
     assert all(later.cached >= earlier.prompt for earlier, later in itertools.pairwise(steps))
+    if place == "in the city where" and "clear skies" in run.answer:  # last, so that all above is still checked
+        pytest.xfail('With this wording, the adapter says "clear skies" for the result\'s "sunny".')
+    assert "sunny" in run.answer
 
 
 @pytest.mark.parametrize("question", ["Hi there!", "Please refund my order, it came late."])
