@@ -74,9 +74,9 @@ def came_to_nothing(call: Call) -> bool:
     result = call.result
     if has_failed(call) or result is None:
         return True
-    if isinstance(result, dict) and result:
-        return _reports_nothing(result)
-    return isinstance(result, str | list | tuple | dict) and not result
+    if isinstance(result, dict):
+        return not result or _reports_nothing(result)
+    return isinstance(result, str | list | tuple) and not result
 
 
 def _reports_nothing(result: dict[Any, Any]) -> bool:
