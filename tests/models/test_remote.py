@@ -1,7 +1,10 @@
 import json
 import re
 import socket
+from typing import Literal
 
+import jsonschema
+import pydantic
 import pytest
 
 from surehand import Agent, Call, Tool, UsageError, tool
@@ -401,3 +404,27 @@ def test_ollamas_own_context(server, parameters, loaded, options, context):
     model = RemoteModel(s.base, **options)
     Agent(model).run("Hello.")
     assert s.bodies[0]["options"]["num_ctx"] == model.context == context
+
+
+class Bed(pydantic.BaseModel):
+    number: int
+
+
+@pytest.mark.parametrize(
+    ("kind", "written", "value"),
+    [
+        (int, '{"answer": 9}', 9),
+        (int, "9", 9),  # from a server that ignores the schema
+        (str, '{ "answer" : "a: }" }\n', "a: }"),
+        (Literal[3, "x"], '{"answer": "x"}', "x"),
+        (list[Bed], '{"answer": [{"number": 2}]}', [Bed(number=2)]),
+        (dict[str, int], '{"answer": 9}', {"answer": 9}),
+    ],
+)
+def test_a_server_is_always_asked_for_an_object(server, kind, written, value):
+    started = server(sse({"content": written}))
+    run = Agent(RemoteModel(started.base)).run("How many beds?", output=kind)
+    assert run.output == value
+    schema = started.bodies[0]["response_format"]["json_schema"]["schema"]
+    assert schema["type"] == "object"
+    jsonschema.validate(json.loads(written) if "{" in written else {"answer": value}, schema)

@@ -15,13 +15,14 @@ from ...core.messages import Call, current_turn, files_of
 from ...core.model import Request
 from ...core.tools import Tool
 from ...formats.arguments import grammars
+from ...formats.boxed import box, needs_box, unbox
 from ...formats.compact import NOTE
 from ...formats.grammar import literal, with_files
 from ...formats.notation import Json
 from ...formats.profiles import Interpreter, Profile
 from ...formats.thinking import Marks
 from ...support.errors import ModelError
-from ...support.schema import Schema, alternatives
+from ...support.schema import Schema
 from .decoder import Cut, Decoder, Draft, softmax
 from .drafts import Drafts, draft_head, likely_tool
 
@@ -29,7 +30,6 @@ _IN_FREE_TEXT = re.compile(rb'(?:[:,] |\[)"(?:[^"\\]|\\.)*[ \x80-\xff](?:[^"\\]|
 _LOOK_BACK = 4096  # bytes
 _MAX_NOTE = 40  # tokens
 _ATTEMPTS = 4
-_SCALARS = ("integer", "number", "boolean", "string", "null")
 Specials = tuple[tuple[str, int], ...]
 
 
@@ -201,19 +201,8 @@ class Writer:
         return least
 
     def data(self, schema: Schema) -> str:
-        """A whole reply of JSON.
-
-        Asked for JSON, a model opens a brace. Barred from that, it writes noise, such as a minus sign before the right
-        number. So a scalar is written as the field of an object, and taken out again.
-        """
-        options = alternatives(schema, schema)
-        if not all(option.get("type") in _SCALARS for option in options):
-            return self._json(schema)
-        fields = {"answer": {"anyOf": options}}
-        text = self._json(
-            {"type": "object", "properties": fields, "required": ["answer"], "additionalProperties": False}
-        )
-        return text.partition(":")[2].rpartition("}")[0].strip()
+        """A whole reply of JSON."""
+        return unbox(self._json(box(schema))) if needs_box(schema) else self._json(schema)
 
     def _json(self, schema: Schema) -> str:
         return self._constrained(functools.partial(self._schema_matcher, schema, None), "", schema)

@@ -10,6 +10,7 @@ from urllib.parse import SplitResult, unquote, urlsplit
 from ...core.events import Notice
 from ...core.messages import Message
 from ...core.model import Model, Reply, Request
+from ...formats.boxed import box, needs_box, unbox
 from ...formats.compact import date_line
 from ...support.errors import UsageError
 from ...support.redaction import fits_header
@@ -133,6 +134,11 @@ class RemoteModel(Model):
     async def generate(self, request: Request) -> AsyncIterator[str | Notice | Reply]:
         await self.load()
         assert self._client
+        boxed = box(request.output) if request.output and needs_box(request.output) else None
+        request = replace(request, output=boxed or request.output)
         async with aclosing(self._client.generate(_dated(request))) as items:
             async for item in items:
-                yield item
+                if not boxed or isinstance(item, Notice):
+                    yield item
+                elif isinstance(item, Reply):  # the box's own text is not streamed
+                    yield replace(item, text=unbox(item.text))
