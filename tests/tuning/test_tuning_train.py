@@ -32,6 +32,7 @@ from surehand.tuning.ship import export
 from surehand.tuning.specific import course
 from surehand.tuning.tokens import Encoder, pack
 from surehand.tuning.train import Recipe, read_training, train
+from surehand.tuning.whitening import _Shrinker
 from surehand.tuning.written import FOLDER, read_worlds, shipped_worlds
 
 
@@ -244,6 +245,35 @@ def test_a_large_pack_is_recomputed_to_the_same_gradient(tiny, monkeypatch):
         network(pack).mean().backward()
         gradients.append(torch.cat([weight.grad.flatten() for weight in network.weights.values()]))
     assert gradients[0].any() and torch.equal(*gradients)
+
+
+def test_a_whitened_step_shrinks_the_direction_that_all_inputs_share():
+    torch.manual_seed(0)
+    inputs = torch.randn(200, 32)
+    inputs[:, 0] += 30
+    shared, other = _Shrinker(inputs, 8)(torch.eye(32))[:2].norm(dim=1)
+    assert shared < 0.06 and other > 0.9
+
+
+def test_a_general_adapter_is_trained_further_in_whitened_steps(tiny, tmp_path, world, monkeypatch):
+    first = general_adapter(tiny, world, tmp_path / "first", "--epochs", 3)
+    flags, forward, passes = ("--start", first, "--epochs", 6), Network.forward, []
+    whole = general_adapter(tiny, world, tmp_path / "whole", *flags)
+    losses = read_training(tmp_path / "whole")["losses"]
+    assert losses[-1] < losses[0]
+
+    def failing(*args):
+        passes.append(None)
+        if len(passes) == 4 + 3:  # four sample the inputs
+            raise OverflowError
+        return forward(*args)
+
+    monkeypatch.setattr(Network, "forward", failing)
+    monkeypatch.setattr(training, "SAVE_SECONDS", 0)
+    with pytest.raises(OverflowError):
+        general_adapter(tiny, world, tmp_path / "cut", *flags)
+    assert general_adapter(tiny, world, tmp_path / "cut", *flags).read_bytes() == whole.read_bytes()
+    assert len(passes) == 4 + 3 + 4 + 4
 
 
 def test_training_that_is_cut_off_goes_on_to_the_same_adapter(tiny, tmp_path, monkeypatch):

@@ -124,6 +124,8 @@ class _Product(torch.autograd.Function):  # type: ignore[misc]
     @staticmethod
     def backward(context: Any, gradient: Any) -> Any:
         x, a, b, low = context.saved_tensors
+        if context.layer.on_backward:
+            context.layer.on_backward(context.layer, x, gradient)
         back = gradient @ b
         to_x = context.layer.transposed(gradient).addmm_(back, a) if context.needs_input_grad[0] else None
         return to_x, None, (back.T @ x).float(), SCALE * (low.T @ gradient).T.float()
@@ -137,6 +139,7 @@ class Linear(torch.nn.Module):  # type: ignore[misc]
         self.matrix, self.bias = base.weight.data, base.bias
         self.rank = rank
         self.quantise_next = False
+        self.on_backward: Callable[[Linear, Any, Any], None] | None = None  # gets the input and the output's gradient
         self._forth: _Int8Matrix | None = None
         self._back: _Int8Matrix | None = None
         if rank:
@@ -197,6 +200,12 @@ def _sparing_memory(forward: Any, most_tokens: float, hidden: Any, *arguments: A
     if hidden.shape[1] <= most_tokens:
         return forward(hidden, *arguments, **options)
     return torch.utils.checkpoint.checkpoint(forward, hidden, *arguments, use_reentrant=False, **options)
+
+
+def mean_loss(network: Any, pack: Pack) -> Any:
+    losses = network(pack)
+    shares = torch.tensor([target.weight for target in pack.targets], device=losses.device)
+    return losses @ shares / shares.sum()
 
 
 transformers.AttentionInterface.register("surehand-tree", attention.attend)

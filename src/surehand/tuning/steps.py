@@ -219,7 +219,9 @@ class Tuning:
         recipe = Recipe(self.epochs, self.steps, self.learning_rate, self.rank, self.layers, self.seed)
         packs = course(gguf, start)
         threads = self.threads or default_threads()
-        train(checkpoint, packs, self.out, recipe, threads, start.adapter, checked=start.checked or self.general)
+        goes_further = self.general and start.adapter is not None
+        checked = start.checked or self.general
+        train(checkpoint, packs, self.out, recipe, threads, start.adapter, checked=checked, whitened=goes_further)
         return checkpoint
 
     def ship(self) -> Path:

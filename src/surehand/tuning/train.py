@@ -67,11 +67,16 @@ def train(
     threads: int | None = None,
     start: Path | None = None,
     checked: bool = False,
+    whitened: bool = False,
 ) -> None:
     """Writes `adapter/`. Goes on from `checkpoint.pt` if that is of the same model, packs and recipe.
 
-    `start` is an adapter to begin with. `checked` says that it, or the packs, teach the checks.
+    `start` is an adapter to begin with. `checked` says that it, or the packs, teach the checks. `whitened` suits
+    a start that has learnt the format.
     """
+    from .network import mean_loss  # noqa: PLC0415 - optional and slow: torch
+    from .whitening import Whitening  # noqa: PLC0415
+
     torch, accelerator = require("torch", "tune"), require("accelerate", "tune").Accelerator()
     processes = accelerator.num_processes
     steps = min(-(-len(packs) // processes), recipe.steps or len(packs))
@@ -87,6 +92,7 @@ def train(
     network = _network(checkpoint, recipe, start, accelerator.device)
     if steps >= LONG:
         network.speed_up(packs[0])
+    whitening = Whitening(network, packs) if whitened else None
     weights, losses = network.weights, []
     optimizer = torch.optim.AdamW(weights.values(), weight_decay=0.0, betas=(0.9, 0.98), fused=True)
     if saved.exists() and (state := torch.load(saved, map_location="cpu"))["fingerprint"] == fingerprint:
@@ -99,15 +105,17 @@ def train(
     bar = counter("Training", steps, "step", len(losses), accelerator.is_main_process)
     for step in range(len(losses), steps):
         pack = packs[(step * processes + accelerator.process_index) % len(packs)]
-        shares = torch.tensor([target.weight for target in pack.targets], device=accelerator.device)
-        loss = shared(pack) @ shares / shares.sum()
+        loss = mean_loss(shared, pack)
         losses.append(round(accelerator.reduce(loss.detach(), "mean").item(), 4))
         if not losses[-1] < 1e4:
             raise UsageError(f"The loss ran away at step {step + 1}. Lower --learning-rate.")
         accelerator.backward(loss)
         accelerator.clip_grad_norm_(weights.values(), 1.0)
         optimizer.param_groups[0]["lr"] = recipe.rate(step, steps)
-        optimizer.step()
+        if whitening:
+            whitening.step(optimizer)
+        else:
+            optimizer.step()
         optimizer.zero_grad()
         if time.monotonic() - last_save >= SAVE_SECONDS and accelerator.is_main_process:
             state = {"weights": weights, "optimizer": optimizer.state_dict(), "losses": losses}
